@@ -1,0 +1,139 @@
+"""LinearSVC, with C by cross-validation."""
+
+import numpy as np
+from scipy import sparse
+
+from selector.algorithms import multiclass
+from selector.algorithms.base import SingleAlgorithm, Bench, Description, Learner, Parameters, Task, Trial
+from selector.algorithms.linear import Linear, entries, fit_binaries, mean_square_length, weights_of
+from selector.algorithms.search import Search
+from selector.features.encoder import Features, Matrix, View
+
+_SPLINE_ROWS = 1_000  # on fewer rows, splines cost more in noise than they gain in fit
+_FULL_SEARCH_WORK = 1_500_000  # matrix entries times binary models
+_SAMPLE_WORK = 40_000_000
+_MANY_CLASSES = 20
+
+
+def _view(parameters: Parameters) -> View:
+    return "curved" if parameters["splines"] else "plain"
+
+
+def _stress_telling_terms(
+    matrix: sparse.csr_array, positive: np.ndarray, totals: np.ndarray, first: int
+) -> np.ndarray:
+    """A scale for each feature: the root of a term's Naive Bayes log-count ratio, and 1 before `first`."""
+    inside = np.bincount(matrix[positive].indices, minlength=matrix.shape[1])
+    ratio = (inside + 1) / (totals - inside + 1)
+    ratio *= (totals.sum() - inside.sum() + len(totals)) / (inside.sum() + len(totals))
+    scale = np.abs(np.log(ratio)) + 0.1
+    scale /= max(np.average(scale[first:], weights=totals[first:] + 1e-9), 1e-9)
+    scale[:first] = 1
+    return np.sqrt(scale)
+
+
+class LinearSvc(SingleAlgorithm):
+    name = "linear-svc"
+
+    def tune(self, bench: Bench) -> Trial:
+        task = bench.whole
+        plain = bench.folds[0].train.features.matrix("plain")
+        may_bend = len(task.y) >= _SPLINE_ROWS and bool(task.features.encoder.numbers.bent)
+        work = (
+            entries(plain)
+            * (1 + 2 * (may_bend and not bench.is_text))
+            * (1 if task.classes == 2 else min(task.classes, 30))
+        )
+        sample = max(plain.shape[0] * _SAMPLE_WORK // work, 2_000) if work > _FULL_SEARCH_WORK else None
+        search = Search(self, bench, sample if len(task.y) >= 2_000 else None, inside=task.classes > 4)
+
+        start = {
+            "C": float(f"{1 / mean_square_length(plain):.1g}"),
+            "splines": may_bend,
+            "term_weights": False,
+        }
+        search.attempt(start)
+        if bench.is_text:
+            search.attempt(start | {"term_weights": True})
+        elif may_bend:
+            search.attempt(start | {"splines": False})
+        search.climb("C", 3 if bench.is_text else 4, 4)
+        return search.finish("C")
+
+    def fit(self, task: Task, parameters: Parameters) -> Linear:
+        from sklearn.svm import LinearSVC
+
+        view = _view(parameters)
+        matrix = task.features.matrix(view).astype(float)
+        first_term = matrix.shape[1] - sum(task.features.text_widths(view))
+        is_shared = task.classes == 2 or task.multiclass == "ovr"
+        totals = (
+            np.bincount(matrix.indices, minlength=matrix.shape[1]) if parameters["term_weights"] else None
+        )
+        tolerance = 1e-2 if first_term < matrix.shape[1] / 2 or len(task.y) >= 2_000 else 1e-3
+
+        def solve(rows: Matrix, positive: np.ndarray, scale: np.ndarray | None) -> np.ndarray:
+            if scale is not None:
+                rows = sparse.csr_array(
+                    (rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape
+                )
+            # The dual solver draws on one random generator for the whole process, so threads would
+            # change its result. The primal one draws nothing.
+            model = LinearSVC(C=parameters["C"], dual=False, tol=tolerance, max_iter=50, random_state=0)
+            weights = weights_of(model.fit(rows, positive))
+            return weights if scale is None else weights * np.append(scale, 1)
+
+        def fit_one(rows: Matrix, positive: np.ndarray, number: int) -> np.ndarray:
+            scale = None
+            if totals is not None:
+                own = totals if is_shared else np.bincount(rows.indices, minlength=rows.shape[1])
+                scale = _stress_telling_terms(rows, positive, own, first_term)
+            if task.classes < _MANY_CLASSES or not is_shared or len(positive) < 3_000:
+                return solve(rows, positive, scale)
+            chosen = _likely_support(rows, positive, np.random.default_rng([task.seed, number]))
+            for _ in range(3):
+                weights = solve(rows[chosen], positive[chosen], scale)
+                shortfall = np.where(chosen, 0, np.maximum(rows @ weights[:-1] + weights[-1] + 1, 0))
+                if np.square(shortfall).sum() < 0.03 * positive.sum():
+                    break
+                chosen |= shortfall > 0
+            return weights
+
+        return Linear.of(task, view, fit_binaries(matrix, task.y, task.problems, task.workers, fit_one))
+
+    def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
+        learner = self.fit(task, trial.parameters)
+        width = float(np.median(2 / np.maximum(np.linalg.norm(learner.weights[:-1], axis=0), 1e-12)))
+        support = _count_support(learner, task.features, task.y)
+        description = learner.description()
+        description.details |= {"margin_width": float(f"{width:.4g}"), "support_vectors": support}
+        description.lines.append(
+            f"The margin width is {width:.3g} in scaled features{' (the median model)' * (task.classes > 2)}. "
+            f"{support:,} of {len(task.y):,} rows are support vectors: on or inside a margin."
+        )
+        return learner, description
+
+
+def _likely_support(rows: Matrix, positive: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Only rows inside the margin shape an SVM. With many classes those are few: start from the class, its
+    nearest others and some at random; the caller adds any more that turn out to matter."""
+    nearness = rows @ np.asarray(rows[positive].sum(axis=0)).ravel()
+    count = min(max(6 * int(positive.sum()), 400), len(positive) - 1)
+    chosen = positive.copy()
+    chosen[np.argpartition(-nearness, count)[:count]] = True
+    chosen[random.integers(len(positive), size=count // 2)] = True
+    return chosen
+
+
+def _count_support(learner: Linear, features: Features, y: np.ndarray) -> int:
+    positive, negative = np.array(multiclass.binary_problems(learner.classes, learner.multiclass)).T
+    step = max(5_000_000 // len(positive), 1)
+    count = 0
+    for start in range(0, len(y), step):
+        own = y[start : start + step, None]
+        margins = learner.margins(features if step >= len(y) else features.take(slice(start, start + step)))
+        is_negative = (own == negative) | ((negative == multiclass.REST) & (own != positive))
+        count += int(
+            (((own == positive) & (margins <= 1)) | (is_negative & (margins >= -1))).any(axis=1).sum()
+        )
+    return count

@@ -1,0 +1,59 @@
+"""Checks on the rows: too few, classes too small, many repeats, and repeats that disagree."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from selector.errors import listing, plural
+from selector.report import Notice, notice
+
+FEW_ROWS = 50
+SMALL_CLASS = 10
+_MANY_REPEATS = 0.2
+_MANY_CONFLICTS = 0.02
+
+
+def too_few_rows(rows: int) -> list[Notice]:
+    message = (
+        f"Only {plural(rows, 'row')}: any score is rough. Get more data, {FEW_ROWS} rows at the very least."
+    )
+    return [notice("few-rows", message)] if rows < FEW_ROWS else []
+
+
+def small_classes(classes: Mapping[str, int]) -> list[Notice]:
+    small = sorted((label for label, rows in classes.items() if rows < SMALL_CLASS), key=classes.__getitem__)
+    if not small:
+        return []
+    message = (
+        f"{plural(len(small), 'class has', 'classes have')} under {SMALL_CLASS} rows, too few to learn or judge: "
+        f"{listing(small)}. Add rows, or merge them into other classes."
+    )
+    return [notice("small-classes", message)]
+
+
+def repeated_rows(fingerprints: np.ndarray) -> list[Notice]:
+    repeats = len(fingerprints) - len(np.unique(fingerprints))
+    if repeats < _MANY_REPEATS * len(fingerprints):
+        return []
+    message = (
+        f"{repeats:,} of {len(fingerprints):,} rows repeat another row, so there is less data than it seems. "
+        "If they are copies made by mistake, remove them."
+    )
+    return [notice("repeated-rows", message)]
+
+
+def conflicting_labels(
+    fingerprints: np.ndarray, y: np.ndarray, describe: Callable[[int], str]
+) -> list[Notice]:
+    order = np.lexsort((y, fingerprints))
+    twins = fingerprints[order][1:] == fingerprints[order][:-1]
+    clashes = np.flatnonzero(twins & (y[order][1:] != y[order][:-1]))
+    affected = int(np.isin(fingerprints, fingerprints[order[clashes]]).sum())
+    if affected < _MANY_CONFLICTS * len(y):
+        return []
+    first, second = sorted(order[clashes[0] : clashes[0] + 2].tolist())
+    message = (
+        f"{affected:,} rows have an identical row with another label, such as {describe(first)} and "
+        f"{describe(second)}. No model can get both right: correct the labels, or add a column that tells them apart."
+    )
+    return [notice("conflicting-labels", message)]

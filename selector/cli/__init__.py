@@ -1,0 +1,1 @@
+"""One file a command: parse options, call down, print. Heavy imports wait until a command runs."""

@@ -1,0 +1,49 @@
+"""classify evaluate"""
+
+from typing import Annotated
+
+import typer
+
+from selector.cli import shared
+from selector.options import Metric
+
+
+def evaluate(
+    context: typer.Context,
+    model_path: shared.ModelPath,
+    data: shared.Data,
+    target: shared.Target = None,
+    metric: Annotated[Metric | None, typer.Option(help="Score by this, not the model's own metric.")] = None,
+    as_json: shared.Json = False,
+    delimiter: shared.Delimiter = None,
+    encoding: shared.Encoding = None,
+    header: shared.Header = None,
+    skip_rows: shared.SkipRows = None,
+    sheet: shared.Sheet = None,
+    quotes: shared.Quotes = None,
+    decimal: shared.Decimal = None,
+    day_first: shared.DayFirst = None,
+) -> None:
+    """Score a model on a table whose labels are known.
+
+    \b
+    Example:
+      classify evaluate model.joblib test.csv
+    """
+    from selector import modelfile
+    from selector.model import Model
+    from selector.prediction import evaluate as scoring
+    from selector.render.console import Screen, print_json
+    from selector.render.evaluation import show_evaluation
+    from selector.render.progress import show_progress
+    from selector.tables.dataset import open_dataset
+
+    model = Model.from_saved(modelfile.read(model_path))
+    expected = model.expected(model.report["target"])
+    with show_progress() as progress, open_dataset(data, shared.read_options(context), expected) as dataset:
+        result = scoring.evaluate(model, dataset, target, metric, progress)
+    Screen(stderr=True).notices(result["notices"])
+    if as_json:
+        print_json(result)
+    else:
+        show_evaluation(Screen(), result)

@@ -1,0 +1,141 @@
+"""classify fit"""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from selector.atomic import check_output
+from selector.cli import shared
+from selector.errors import ClassifyError
+from selector.options import DEFAULT_MEMORY, AlgorithmName, FitOptions, Metric, Multiclass
+from selector.report import STRICT_CODES
+
+_Option = typer.Option
+
+
+def fit(
+    context: typer.Context,
+    data: shared.Data,
+    target: shared.Target = None,
+    output: Annotated[
+        Path, _Option("--output", "-o", metavar="FILE", help="Where to save the model.")
+    ] = Path("model.joblib"),
+    extended: Annotated[bool, _Option("--extended", help="Also try kernels, trees and a blend.")] = False,
+    algorithm: Annotated[AlgorithmName | None, _Option(help="Use this algorithm, not the chart.")] = None,
+    multiclass: Annotated[Multiclass, _Option(help="One against the rest, or against one.")] = "ovr",
+    metric: Annotated[Metric, _Option(help="What to score and tune by.")] = "f1-macro",
+    good_enough: Annotated[
+        float | None,
+        _Option(
+            min=0,
+            max=1,
+            metavar="SCORE",
+            callback=shared.a_number,
+            help="Stop at this score: 0.95, or 0.99 if extended.",
+        ),
+    ] = None,
+    time_limit: Annotated[
+        float | None,
+        _Option(
+            min=0, metavar="SECONDS", callback=shared.a_number, help="Start no new trial after this long."
+        ),
+    ] = None,
+    group: Annotated[
+        str | None, _Option(metavar="COL", help="Keep rows that share this column in one fold.")
+    ] = None,
+    time: Annotated[
+        str | None, _Option(metavar="COL", help="Validate only on rows later in this column.")
+    ] = None,
+    strict: Annotated[
+        bool, _Option("--strict", help="Fail on a leak, or if no better than guessing.")
+    ] = False,
+    suspects: Annotated[
+        Path | None, _Option(metavar="FILE", help="Write the rows whose labels look wrong.")
+    ] = None,
+    seed: Annotated[int, _Option(min=0, max=2**32 - 1, metavar="N", help="Seed for folds and shuffles.")] = 0,
+    jobs: Annotated[int | None, _Option(min=-1, metavar="N", help="Cores to use; all by default.")] = None,
+    memory: Annotated[
+        int | None,
+        _Option(
+            metavar="SIZE", parser=shared.parse_size, help="Stream data that needs more: 1GB by default."
+        ),
+    ] = None,
+    cluster: shared.Cluster = None,
+    as_json: shared.Json = False,
+    ignore: shared.Ignore = None,
+    text: shared.AsText = None,
+    category: shared.AsCategory = None,
+    number: shared.AsNumber = None,
+    date: shared.AsDate = None,
+    delimiter: shared.Delimiter = None,
+    encoding: shared.Encoding = None,
+    header: shared.Header = None,
+    skip_rows: shared.SkipRows = None,
+    sheet: shared.Sheet = None,
+    quotes: shared.Quotes = None,
+    decimal: shared.Decimal = None,
+    day_first: shared.DayFirst = None,
+) -> None:
+    """Learn from a table by the flowchart, and save the model.
+
+    \b
+    Examples:
+      classify fit data.csv
+      classify fit reviews.xlsx --target 评价 -o reviews.joblib
+      classify fit sales.csv --extended --time-limit 60 --ignore email
+    """
+    from selector import modelfile
+    from selector.jobs.fit import fit_dataset
+    from selector.render.console import Screen, print_json
+    from selector.render.progress import show_progress
+    from selector.render.summary import show_summary
+    from selector.tables.dataset import open_dataset
+    from selector.tables.header import Expected
+    from selector.tables.writers import check_format, open_writer
+
+    inputs = shared.input_paths(data)
+    check_output(output, inputs)
+    if suspects:
+        check_output(suspects, [*inputs, output])
+        check_format(suspects)
+    options = FitOptions(
+        target=target,
+        kinds=shared.forced_kinds(context),
+        group=group,
+        time=time,
+        algorithm=algorithm,
+        extended=extended,
+        multiclass=multiclass,
+        metric=metric,
+        good_enough=good_enough,
+        time_limit=time_limit,
+        seed=seed,
+        jobs=jobs if jobs and jobs > 0 else None,
+        memory=memory or DEFAULT_MEMORY,
+        suspects=suspects is not None,
+    )
+    with (
+        show_progress() as progress,
+        open_dataset(data, shared.read_options(context), Expected.of_target(target)) as dataset,
+        shared.cluster_client(cluster, options.jobs) as client,
+    ):
+        fitted = fit_dataset(dataset, options, progress, client)
+
+    report, notes = fitted.model.report, Screen(stderr=True)
+    notes.notices(report["notices"])
+    if strict and (faults := sorted({found["code"] for found in report["notices"]} & set(STRICT_CODES))):
+        raise ClassifyError(f"--strict: no model was written, because of the warning {' and '.join(faults)}.")
+    with ExitStack() as stack:
+        if suspects and fitted.suspects is not None:
+            writer = stack.enter_context(open_writer(suspects))
+            writer.write(fitted.suspects)
+        modelfile.save(fitted.model.to_saved(), output)
+    if fitted.suspects is not None:
+        notes.notices(writer.notices)
+        notes.say(f"Wrote the rows whose labels look wrong ({len(fitted.suspects):,}) to {suspects}.")
+    if as_json:
+        print_json(report)
+    else:
+        show_summary(Screen(), report, str(output))

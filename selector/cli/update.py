@@ -1,0 +1,63 @@
+"""classify update"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from selector.atomic import check_output
+from selector.cli import shared
+
+
+def update(
+    context: typer.Context,
+    model_path: shared.ModelPath,
+    data: shared.Data,
+    target: shared.Target = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save here, and leave MODEL as it is."),
+    ] = None,
+    as_json: shared.Json = False,
+    delimiter: shared.Delimiter = None,
+    encoding: shared.Encoding = None,
+    header: shared.Header = None,
+    skip_rows: shared.SkipRows = None,
+    sheet: shared.Sheet = None,
+    quotes: shared.Quotes = None,
+    decimal: shared.Decimal = None,
+    day_first: shared.DayFirst = None,
+) -> None:
+    """Continue an SGD or Naive Bayes model on new labelled rows.
+
+    \b
+    Example:
+      classify update model.joblib more.csv
+    """
+    from selector import modelfile
+    from selector.jobs.update import check_updatable, update_model
+    from selector.model import Model
+    from selector.render.console import Screen, print_json
+    from selector.render.progress import show_progress
+    from selector.render.summary import show_next, show_verdict
+    from selector.tables.dataset import open_dataset
+
+    model = Model.from_saved(modelfile.read(model_path))
+    check_updatable(model.report)
+    output = output or model_path
+    check_output(output, shared.input_paths(data))
+    expected = model.expected(model.report["target"])
+    with show_progress() as progress, open_dataset(data, shared.read_options(context), expected) as dataset:
+        updated = update_model(model, dataset, target, progress)
+    report = updated.report
+    modelfile.save(updated.to_saved(), output)
+    Screen(stderr=True).notices(report["notices"])
+    if as_json:
+        print_json(report)
+        return
+    screen = Screen()
+    screen.say(report["updates"][-1]["text"])
+    screen.say()
+    show_verdict(screen, report["verdict"], report, report["notices"])
+    screen.say()
+    show_next(screen, str(output))

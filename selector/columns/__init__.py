@@ -1,0 +1,1 @@
+"""Cells to values: column kinds are decided once, at fit, and only applied later."""

@@ -1,0 +1,174 @@
+"""Dates and times in the usual spellings."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from selector.spelling import fold
+from selector.tables.cells import PLACEHOLDERS
+from selector.tables.table import distinct
+
+DAY = 86_400
+_MONTH_NAMES = [
+    "jan janv januar january",
+    "feb févr februar february",
+    "mar mär märz mars march",
+    "apr avr april",
+    "may mai",
+    "jun juin juni june",
+    "jul juil juli july",
+    "aug août august",
+    "sep sept september",
+    "oct okt oktober october",
+    "nov november",
+    "dec déc dez dezember december",
+]
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9, "est": -5, "edt": -4, "cdt": -5}
+_ZONE_HOURS |= {"mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+
+_NAME = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_CLOCK = (
+    r"(?P<before>上午|下午|晚上|凌晨|中午)? ?(?P<hour>\d\d?)[:时時点](?:(?P<minute>\d\d?)分?)?"
+    r"(?::?(?P<second>\d\d?)(?:[.,]\d+)?秒?)? ?(?P<after>[ap]\.?m\.?)?"
+    r" ?(?P<zone>(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?|z|[a-z]{3,4})?"
+)
+_TIME = rf"(?: ?\(?(?:星期|周)[一二三四五六日天]\)?)?(?:(?:t|,? |,? at )?{_CLOCK})?"
+_PATTERNS = [
+    rf"(?P<year>\d{{4}}) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?) ?[日号]?{_TIME}",
+    rf"(?P<first>\d\d?)[-/.] ?(?P<next>\d\d?)[-/.] ?(?P<year>\d{{4}}){_TIME}",
+    rf"(?P<first>\d\d?)[-/](?P<next>\d\d?)[-/](?P<year>\d\d){_TIME}",
+    rf"(?P<first>\d\d)\.(?P<next>\d\d)\.(?P<year>\d\d){_TIME}",
+    rf"{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?{_NAME},?[-/ ]?(?P<year>\d{{4}}|\d\d){_TIME}",
+    rf"{_WEEKDAY}{_NAME}[-/ ](?P<day>\d\d?)(?:st|nd|rd|th)?,?[-/ ](?P<year>\d{{4}}){_TIME}",
+    rf"{_WEEKDAY}{_NAME} (?P<day>\d\d?) {_CLOCK} ?(?P<year>\d{{4}})",
+    rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ](?P<day>\d\d?){_TIME}",
+    r"(?P<year>(?:19|20)\d\d)[-/年](?P<month>\d\d?)月?",
+    rf"{_NAME},?[- ](?P<year>\d{{4}})",
+    rf"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\.0)?{_TIME}",
+]
+
+
+def _zone_seconds(zone: str) -> float:
+    if found := re.search(r"([-+])(\d\d?):?(\d\d)?$", zone):
+        return int(found[1] + "1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60)
+    return _ZONE_HOURS.get(zone, np.nan) * 3600
+
+
+def _numbers(digits: pa.Array) -> np.ndarray:
+    return pc.cast(pc.utf8_lpad(digits, 1, "0"), pa.int64()).to_numpy()
+
+
+@dataclass
+class Dates:
+    """The parts of each distinct cell of a column, before day and month are told apart."""
+
+    cells: pa.ChunkedArray
+
+    def __post_init__(self) -> None:
+        self.codes, spellings = distinct(self.cells)
+        if pc.all(pc.string_is_ascii(spellings)).as_py():
+            self.texts = pc.replace_substring(pc.ascii_lower(pc.ascii_trim_whitespace(spellings)), "  ", " ")
+        else:
+            self.texts = pa.array([fold(cell[:100]) for cell in spellings.to_pylist()], pa.string())
+        count = len(self.texts)
+        self.parts = {name: np.zeros(count, dtype=np.int64) for name in ("year", "month", "first", "next")}
+        self.parts["day"] = np.ones(count, dtype=np.int64)
+        self.clock = np.zeros(count)
+        self.zones = np.full(count, np.nan)
+        rest = np.arange(count)
+        for pattern in _PATTERNS:
+            if len(rest):
+                found = pc.extract_regex(self.texts.take(rest), f"^{pattern}$")
+                matched = found.is_valid().to_numpy(zero_copy_only=False)
+                if matched.any():
+                    self._store(rest[matched], found.filter(matched))
+                rest = rest[~matched]
+
+    def _store(self, rows: np.ndarray, found: pa.StructArray) -> None:
+        fields = {field.name: found.field(field.name) for field in found.type}
+        for name in self.parts.keys() & fields.keys():
+            self.parts[name][rows] = _numbers(fields[name])
+        year = self.parts["year"][rows]
+        two_digits = pc.binary_length(fields["year"]).to_numpy() == 2
+        self.parts["year"][rows] = year + two_digits * np.where(year < 69, 2000, 1900)
+        if "name" in fields:
+            self.parts["month"][rows] = [_MONTHS[name] for name in fields["name"].to_pylist()]
+        if "hour" in fields:
+            hour, minute, second = (_numbers(fields[name]) for name in ("hour", "minute", "second"))
+            half = pc.binary_join_element_wise(fields["before"], fields["after"], "")
+            is_pm, is_am = (
+                pc.match_substring_regex(half, pattern).to_numpy(zero_copy_only=False)
+                for pattern in ("p|下|晚|中", "a|上午|凌")
+            )
+            hour = np.where(is_pm | is_am, hour % 12 + 12 * is_pm, hour)
+            is_valid = (hour <= 24) & (minute < 60) & (second <= 60)
+            self.clock[rows] = np.where(is_valid, hour * 3600 + minute * 60 + second, np.nan)
+            codes, zones = distinct(pa.chunked_array([fields["zone"]]))
+            self.zones[rows] = np.array([_zone_seconds(zone) for zone in zones.to_pylist()])[codes]
+
+    @cached_property
+    def day_first(self) -> bool | None:
+        """The order that most cells which allow only one have; None if none settles it."""
+        first, after = self.parts["first"], self.parts["next"]
+        days, months = ((first > 12) & (after <= 12)).sum(), ((after > 12) & (first <= 12)).sum()
+        return None if days == months else bool(days > months)
+
+    @cached_property
+    def is_mixed(self) -> bool:
+        return bool((self.parts["first"] > 12).any() and (self.parts["next"] > 12).any())
+
+    @cached_property
+    def ambiguous(self) -> str | None:
+        """A cell such as 03/04/2024, whose date depends on the order."""
+        first, after = self.parts["first"], self.parts["next"]
+        either = np.flatnonzero((first != after) & (first <= 12) & (after <= 12))
+        return self.texts[int(either[0])].as_py() if len(either) else None
+
+    @property
+    def customary_day_first(self) -> bool:
+        """With no evidence: dates with points or dashes are day-first nearly everywhere, slashes are not."""
+        return "/" not in (self.ambiguous or "")
+
+    @property
+    def usual_zone(self) -> int | None:
+        zones, counts = np.unique(self.zones[~np.isnan(self.zones)], return_counts=True)
+        return int(zones[counts.argmax()]) if len(zones) else None
+
+    def seconds(
+        self, day_first: bool, zone: int | None, serials: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Seconds since 1970 on the clock of `zone`, and the rows whose cell is no date and no placeholder."""
+        year, month, day, first, after = (
+            self.parts[name] for name in ("year", "month", "day", "first", "next")
+        )
+        leads_with_day = (first > 12) | (day_first & (after <= 12))
+        day = np.where(first > 0, np.where(leads_with_day, first, after), day)
+        month = np.where(first > 0, np.where(leads_with_day, after, first), month)
+        months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+        days = months.astype("datetime64[D]") + (day - 1)
+        is_real = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+        seconds = np.where(is_real, days.astype(np.int64) * DAY + self.clock, np.nan)
+        if zone is not None:
+            seconds += np.nan_to_num(zone - self.zones)
+        failed = np.zeros(len(seconds), dtype=bool)
+        unread = np.flatnonzero(np.isnan(seconds))
+        for i, text in zip(unread, self.texts.take(unread).to_pylist(), strict=True):
+            if text not in PLACEHOLDERS:
+                seconds[i] = _from_serial(text, zone) if serials else np.nan
+                failed[i] = np.isnan(seconds[i])
+        return seconds[self.codes], np.flatnonzero(failed[self.codes])
+
+
+def _from_serial(text: str, zone: int | None) -> float:
+    """A spreadsheet's day count, or seconds or milliseconds since 1970."""
+    if re.fullmatch(r"[1-7]\d{4}([.,]\d+)?", text):
+        return round((float(text.replace(",", ".")) - 25_569) * DAY)
+    if re.fullmatch(r"\d{9,10}|\d{12,13}", text):
+        return int(text) // (1000 if len(text) > 10 else 1) + (zone or 0)
+    return np.nan

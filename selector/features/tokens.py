@@ -1,0 +1,72 @@
+"""Cut folded text into tokens: words, signs, and the single characters of scripts that use no spaces."""
+
+import re
+import sys
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from selector.spelling import UNSPACED
+
+_SPACE, _LETTER, _ALONE = 0, 1, 2
+_UNSPACED = re.compile(UNSPACED)
+_CHUNK_CHARACTERS = 2_000_000
+
+
+@dataclass
+class Tokens:
+    """Document `d` is `words[ids[starts[d] : starts[d + 1]]]`."""
+
+    ids: np.ndarray
+    starts: np.ndarray
+    words: pa.Array
+
+    @property
+    def documents(self) -> np.ndarray:
+        """The document of each token."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
+
+
+def _kind(character: str) -> int:
+    if character in " \n":
+        return _SPACE
+    is_letter = unicodedata.category(character)[0] in "LNM"
+    return _LETTER if is_letter and not _UNSPACED.match(character) else _ALONE
+
+
+def _cut(documents: list[str]) -> tuple[pa.Array, np.ndarray]:
+    text = "\n" + "\n".join(documents).replace("’", "'") + "\n"
+    points = code_points(text)
+    table = np.zeros(sys.maxunicode + 1, dtype=np.uint8)
+    table[points] = 1
+    present = np.flatnonzero(table)
+    table[present] = [_kind(chr(point)) for point in present.tolist()]
+    kinds = table[points]
+    apostrophes = np.flatnonzero(points == ord("'"))
+    kinds[apostrophes[(kinds[apostrophes - 1] == _LETTER) & (kinds[apostrophes + 1] == _LETTER)]] = _LETTER
+
+    begins = kinds == _ALONE
+    begins[1:] |= (kinds[1:] == _LETTER) & (kinds[:-1] != _LETTER)
+    counts = np.diff(np.searchsorted(np.flatnonzero(begins), np.flatnonzero(points == ord("\n"))))
+    content = text.replace(" ", "").replace("\n", "").encode()
+    character_starts = np.flatnonzero((np.frombuffer(content, dtype=np.uint8) & 0xC0) != 0x80)
+    offsets = np.append(character_starts[begins[kinds != _SPACE]], len(content)).astype(np.int32)
+    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content)), counts
+
+
+def tokenise(documents: list[str]) -> Tokens:
+    ends = np.cumsum([len(document) + 1 for document in documents])
+    bounds = [0, *(np.flatnonzero(np.diff(ends // _CHUNK_CHARACTERS)) + 1).tolist(), len(documents)]
+    pieces = [_cut(documents[start:stop]) for start, stop in zip(bounds, bounds[1:], strict=False)]
+    starts = np.concatenate([[0], *(counts for _, counts in pieces)]).cumsum()[: len(documents) + 1]
+    if not starts[-1]:
+        return Tokens(np.zeros(0, dtype=np.int32), starts, pa.array([], pa.string()))
+    encoded = pc.dictionary_encode(pa.chunked_array([tokens for tokens, _ in pieces])).combine_chunks()
+    return Tokens(encoded.indices.to_numpy(), starts, encoded.dictionary)

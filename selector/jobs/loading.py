@@ -1,0 +1,103 @@
+"""Read a data set for learning: whole if it fits the memory budget, else as shards and a sample."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from selector.columns.target import (
+    check_class_count,
+    choose_target,
+    count_labels,
+    named_target,
+    read_labels,
+    settle_classes,
+)
+from selector.flowchart import LARGE_ROWS
+from selector.options import FitOptions, usable_cores
+from selector.progress import Progress
+from selector.streaming.budget import footprint, sample_footprint, shard_footprint
+from selector.streaming.shards import Shards
+from selector.streaming.spill import spill
+from selector.tables.dataset import Dataset
+from selector.tables.table import Table
+from selector.training.prepare import Labelled, claimed_columns
+
+_MOST_SAMPLE_ROWS = 250_000
+
+
+@dataclass
+class Loaded:
+    dataset: Dataset
+    table: Table  # every row, or a sample of `shards`
+    shards: Shards | None = None
+
+    @property
+    def rows(self) -> int:
+        return self.shards.rows if self.shards else len(self.table)
+
+    def count_labels(self, target: str) -> Counter[str]:
+        return (
+            self.shards.count_labels(target)
+            if self.shards
+            else count_labels(read_labels(self.table.cells[target]))
+        )
+
+    def labelled(self, options: FitOptions) -> Labelled:
+        data = self.dataset
+        target, reason = choose_target(self.table, options.target, claimed_columns(data.names, options))
+        classes, notices = settle_classes(self.count_labels(target), target)
+        labels = read_labels(self.table.cells[target])
+        table = self.table.take(np.array([bool(key) for key in labels.keys])[labels.codes])
+        if self.shards:
+            table = self.shards.with_every_class(table, target, classes)
+        return Labelled(
+            table, target, reason, classes, data.notices + notices, data.options, data.about, data.describe
+        )
+
+
+@contextmanager
+def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any = None) -> Iterator[Loaded]:
+    # A misspelt option is refused before any row is read.
+    named = named_target(dataset.names, options.target, claimed_columns(dataset.names, options))
+    progress.stage("Reading")
+    batches = dataset.batches()
+    head: deque[tuple[Table, float | None]] = deque()
+    rows = size = 0
+    for table, fraction in batches:
+        if named and not head:
+            check_class_count(count_labels(read_labels(table.cells[named[0]])), named[0])
+        head.append((table, fraction))
+        rows, size = rows + len(table), size + footprint(table)
+        progress.advance(rows, fraction)
+        if size > options.memory or (client and rows >= LARGE_ROWS):
+            break
+    else:
+        yield Loaded(dataset, Table.concat([table for table, _ in head]))
+        return
+
+    def all_batches() -> Iterator[tuple[Table, float | None]]:
+        while head:
+            yield head.popleft()
+        yield from batches
+
+    shard_bytes = shard_footprint(options.memory)
+    with ExitStack() as stack:
+        shards: Shards
+        if client:
+            from selector.streaming.distributed_shards import DistributedShards
+
+            head.clear()
+            shards = DistributedShards(client, dataset, shard_bytes, options.seed, progress)
+        else:
+            expected = size / fraction if fraction else 16 * size
+            threads = usable_cores(options.jobs)
+            shards = stack.enter_context(
+                spill(all_batches(), expected, shard_bytes, options.seed, threads, progress)
+            )
+        progress.stage("Taking a sample")
+        sample = shards.sample(sample_footprint(options.memory, shards.rows >= LARGE_ROWS), _MOST_SAMPLE_ROWS)
+        yield Loaded(dataset, sample, shards)

@@ -1,0 +1,12 @@
+"""Stated limits. docs/limits.md gives the reason for each."""
+
+MB = 1 << 20
+
+MAX_COLUMNS = 100_000
+MAX_CLASSES = 5_000
+MAX_OVO_CLASSES = 100
+MAX_CELL_BYTES = 16 * MB
+MAX_ROW_BYTES = 64 * MB
+MAX_WORKBOOK_BYTES = 512 * MB
+MAX_SHEET_CELLS = 20_000_000
+MAX_MODEL_BYTES = 512 * MB

@@ -1,0 +1,170 @@
+"""The model file: a pickle of one restore function and plain data. docs/model-file.md has the format."""
+
+import bz2
+import io
+import json
+import lzma
+import pickle
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import selector
+from selector.atomic import replacing
+from selector.errors import ClassifyError
+from selector.limits import MAX_MODEL_BYTES, MB
+from selector.report import Report
+
+FORMAT = 1
+RESTORE = ("selector", "_restore")
+
+# We write no compression, but `joblib.dump(model, path, compress=…)` does.
+_DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
+    b"\x78": zlib.decompressobj,
+    b"\x1f\x8b": lambda: zlib.decompressobj(wbits=31),
+    b"BZh": bz2.BZ2Decompressor,
+    b"\xfd7zXZ": lambda: lzma.LZMADecompressor(memlimit=256 * MB),
+}
+
+
+def _damaged(name: str) -> ClassifyError:
+    return ClassifyError(f"{name} is cut off or damaged. Copy it again, or make a new one with classify fit.")
+
+
+def _foreign(name: str, detail: str = "") -> ClassifyError:
+    return ClassifyError(f"{name} is not a classify model{detail}. Make one with classify fit.")
+
+
+@dataclass
+class Saved:
+    """A model as plain data. Reading the report needs nothing but the standard library."""
+
+    report_json: str
+    state_json: str
+    arrays: list[bytes]
+    name: str = "The model"
+
+    @classmethod
+    def pack(cls, report: Report, state: dict[str, Any]) -> "Saved":
+        import numpy as np
+
+        arrays: list[bytes] = []
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, np.generic):
+                return value.item()
+            np.save(buffer := io.BytesIO(), value, allow_pickle=False)
+            arrays.append(buffer.getvalue())
+            return {"$array": len(arrays) - 1}
+
+        return cls(json.dumps(report, default=plain), json.dumps(state, default=plain), arrays)
+
+    @classmethod
+    def from_pickle(cls, version: Any, payload: Any, name: str = "The model") -> "Saved":
+        if isinstance(version, int) and version > FORMAT:
+            raise ClassifyError(
+                f"{name} was saved by a newer classify (format {version}; this one reads up to {FORMAT}). "
+                "Upgrade classify to open it."
+            )
+        try:
+            saved = cls(payload["report"], payload["state"], payload["arrays"], name)
+            is_whole = (
+                version == FORMAT and saved.checksum() == payload["checksum"] and "score" in saved.report
+            )
+        except (TypeError, KeyError, AttributeError, ValueError, RecursionError):
+            is_whole = False
+        if not is_whole:
+            raise _damaged(name)
+        return saved
+
+    def checksum(self) -> int:
+        total = 0
+        for part in (self.report_json.encode(), self.state_json.encode(), *self.arrays):
+            total = zlib.crc32(part, total)
+        return total
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        payload = {"report": self.report_json, "state": self.state_json, "arrays": self.arrays}
+        return selector._restore, (FORMAT, payload | {"checksum": self.checksum()})
+
+    @cached_property
+    def report(self) -> Report:
+        return json.loads(self.report_json)
+
+    @contextmanager
+    def unpacked(self) -> Iterator[dict[str, Any]]:
+        """The state with its arrays; a state that the block cannot use is reported as damage."""
+        import numpy as np
+
+        def restore(found: dict[str, Any]) -> Any:
+            if found.keys() != {"$array"}:
+                return found
+            return np.load(io.BytesIO(self.arrays[found["$array"]]), allow_pickle=False)
+
+        try:
+            yield json.loads(self.state_json, object_hook=restore)
+        except (TypeError, LookupError, ValueError, EOFError, MemoryError) as error:
+            raise _damaged(self.name) from error
+
+
+def save(saved: Saved, path: Path) -> None:
+    import joblib
+
+    with replacing(path) as stream:
+        joblib.dump(saved, stream, protocol=4)
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, data: bytes, name: str) -> None:
+        super().__init__(io.BytesIO(data))
+        self.name = name
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) != RESTORE:
+            raise _foreign(
+                self.name, f": loading it would run {module[:60]}.{name[:60]}, so it was not loaded"
+            )
+        return lambda version, *payload: Saved.from_pickle(
+            version, payload[0] if payload else None, self.name
+        )
+
+
+def _decompress(data: bytes, decompressor: Any, name: str) -> bytes:
+    unpacked: bytes = decompressor.decompress(data, MAX_MODEL_BYTES + 1)
+    if len(unpacked) > MAX_MODEL_BYTES:
+        raise ClassifyError(
+            f"{name} unpacks to more than the limit of {MAX_MODEL_BYTES // MB} MB for a compressed model. "
+            "Use the uncompressed file that classify fit wrote."
+        )
+    return unpacked
+
+
+def read(path: Path) -> Saved:
+    """Read a model file without running anything in it."""
+    name = str(path)
+    try:
+        with path.open("rb") as stream:
+            start = stream.read(8)
+            if not start.startswith((b"\x80", *_DECOMPRESSORS)):
+                raise _foreign(name, " (the model comes first, then the data)" if start else ": it is empty")
+            data = start + stream.read()
+    except FileNotFoundError:
+        raise ClassifyError(f"There is no model file {name}. Make one with classify fit.") from None
+    except OSError as error:
+        raise ClassifyError(f"Cannot read the model {name}: {error.strerror}.") from None
+    try:
+        for magic, decompressor in _DECOMPRESSORS.items():
+            if start.startswith(magic):
+                data = _decompress(data, decompressor(), name)
+        saved = _Unpickler(data, name).load()
+    except ClassifyError:
+        raise
+    except Exception:  # a broken pickle can raise nearly anything
+        raise (_damaged(name) if start[0] == 0x80 or data[:1] == b"\x80" else _foreign(name)) from None
+    if not isinstance(saved, Saved):
+        raise _foreign(name)
+    return saved

@@ -1,0 +1,69 @@
+"""What a user can choose, shared by the command line and the Python face."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Literal
+
+from selector.limits import MB
+
+Metric = Literal["f1-macro", "accuracy", "balanced-accuracy"]
+Multiclass = Literal["ovr", "ovo"]
+Kind = Literal["number", "category", "text", "date", "id", "ignored"]
+AlgorithmName = Literal[
+    "sgd",
+    "linear-svc",
+    "naive-bayes",
+    "knn",
+    "perceptron",
+    "mini-batch-gd",
+    "batch-gd",
+    "kernel-approximation",
+    "svc",
+    "boosted-trees",
+    "blend",
+]
+
+DEFAULT_MEMORY = 1024 * MB
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides for the reader's guesses; None leaves a guess to the reader."""
+
+    delimiter: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    sheet: str | None = None
+    quotes: bool | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    target: str | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    group: str | None = None
+    time: str | None = None
+    algorithm: AlgorithmName | None = None
+    extended: bool = False
+    multiclass: Multiclass = "ovr"
+    metric: Metric = "f1-macro"
+    good_enough: float | None = None
+    time_limit: float | None = None
+    seed: int = 0
+    jobs: int | None = None
+    memory: int = DEFAULT_MEMORY
+    suspects: bool = False
+
+    @property
+    def bar(self) -> float:
+        if self.good_enough is not None:
+            return self.good_enough
+        return 0.99 if self.extended else 0.95
+
+
+def usable_cores(jobs: int | None = None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(jobs, cores) if jobs and jobs > 0 else cores

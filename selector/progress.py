@@ -1,0 +1,11 @@
+"""How the engine says what it is doing without printing."""
+
+
+class Progress:
+    """Ignores everything; the command line passes a subclass that draws."""
+
+    def stage(self, title: str) -> None:
+        """A new piece of work has begun."""
+
+    def advance(self, rows: int, fraction: float | None) -> None:
+        """The current stage has handled `rows` rows, which is `fraction` of its work if that is known."""

@@ -1,0 +1,1 @@
+"""Terminal, Mermaid and HTML, all drawn from the saved report."""

@@ -1,0 +1,54 @@
+"""`evaluate` on a terminal."""
+
+from rich.cells import cell_len
+
+from selector.render import phrases
+from selector.render.console import Cell, Screen, text
+from selector.render.summary import show_verdict
+from selector.report import Evaluation
+
+_MOST_CLASSES = 100
+_MOST_MISTAKES = 15
+_GRID_CLASSES = 12
+
+
+def _show_confusion(screen: Screen, result: Evaluation) -> None:
+    labels = [one["label"] for one in result["per_class"]]
+    shown = [phrases.visible(label) for label in labels]
+    digits = len(f"{result['rows']:,}")
+    width = max(6, *map(cell_len, shown)) + sum(max(cell_len(label), digits) + 2 for label in shown)
+    if len(labels) <= _GRID_CLASSES and width <= screen.width:
+        screen.heading("Confusion: actual class down, predicted across")
+        counts = {(cell["actual"], cell["predicted"]): cell["rows"] for cell in result["confusion"]}
+
+        def cell(actual: str, predicted: str) -> Cell:
+            rows = counts.get((actual, predicted), 0)
+            return text(f"{rows:,}" if rows else "·", "green" if actual == predicted else "")
+
+        grid = [[actual, *(cell(actual, predicted) for predicted in labels)] for actual in labels]
+        screen.table(["actual", *labels], grid, "l" + "r" * len(labels))
+    elif wrong := phrases.mistakes(result):
+        screen.heading(
+            f"Confusion: the {min(len(wrong), _MOST_MISTAKES)} commonest of {len(wrong):,} mix-ups"
+        )
+        rows = [[one["actual"], one["predicted"], f"{one['rows']:,}"] for one in wrong[:_MOST_MISTAKES]]
+        screen.table(["actual", "predicted", "rows"], rows, "llr")
+
+
+def show_evaluation(screen: Screen, result: Evaluation) -> None:
+    classes = phrases.weakest(result)
+    screen.say(text("By class, weakest first", "bold"))
+    rows = [
+        [
+            one["label"],
+            f"{one['rows']:,}",
+            *(f"{share:.3f}" for share in (one["precision"], one["recall"], one["f1"])),
+        ]
+        for one in classes[:_MOST_CLASSES]
+    ]
+    screen.table(["class", "rows", "precision", "recall", "F1"], rows, "lrrrr")
+    if len(classes) > _MOST_CLASSES:
+        screen.say(f"And {len(classes) - _MOST_CLASSES:,} stronger classes; --json has all.")
+    _show_confusion(screen, result)
+    screen.say()
+    show_verdict(screen, result["verdict"], result, result["notices"])

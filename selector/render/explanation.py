@@ -1,0 +1,87 @@
+"""`explain` on a terminal."""
+
+from selector.flowchart import TITLES
+from selector.render import phrases
+from selector.render.chart import TAKEN, chart_lines, off_chart
+from selector.render.console import Screen, text
+from selector.render.summary import model_line, show_data, show_verdict
+from selector.report import Curve, Report
+
+_BESIDE_WIDTH = 78  # on a narrower terminal the evidence goes under the chart
+_PLOT_ROWS = 12
+_MOST_CLASSES = 100
+
+
+def show_chart(screen: Screen, report: Report | None) -> None:
+    lines = chart_lines(report)
+    drawn = [text(line.drawn, "bold green" if line.is_taken else "dim" if report else "") for line in lines]
+    if report and screen.width >= _BESIDE_WIDTH:
+        screen.table(None, zip(drawn, (line.evidence for line in lines), strict=True), "nl")
+    else:
+        screen.table(None, ([one] for one in drawn), "n")
+        for line in lines:
+            if line.is_taken:
+                screen.say(f"{TAKEN} {line.title} {line.evidence}")
+    for forced in off_chart(report):
+        screen.say(text(f"{TAKEN} {forced}", "bold green"))
+    legend = "┄ only with --extended. The best model tried is kept."
+    screen.say(text(f"{TAKEN} the path taken. {legend}" if report else legend, "dim"))
+
+
+def _show_curve(screen: Screen, title: str, curve: Curve) -> None:
+    screen.heading(f"{title}: {curve['y_name']} by {curve['x_name']}")
+    points = list(zip(curve["x"], curve["y"], strict=True))
+    step = -(-len(points) // _PLOT_ROWS)
+    points = [(x, y) for i, (x, y) in enumerate(points) if i % step == 0 or x == curve["chosen"]]
+    longest, room = max(max(curve["y"]), 1e-9), max(min(screen.width - 30, 40), 5)
+    rows = []
+    for x, y in points:
+        eighths, is_chosen = round(8 * room * y / longest), x == curve["chosen"]
+        bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
+        rows.append(
+            [f"{x:g}", f"{y:.3f}", text(bar + " ← chosen" * is_chosen, "green" if is_chosen else "dim")]
+        )
+    screen.table(None, rows, "rrn")
+
+
+def _show_importance(screen: Screen, report: Report) -> None:
+    entries = report["importance"][:_MOST_CLASSES]
+    has_words = any(entry["words"] for entry in entries)
+    has_columns = not has_words or len({name for entry in entries for name in entry["columns"]}) > 1
+    if not entries:
+        return
+    screen.heading("What matters most for each class")
+    headers = ["class", *["columns"] * has_columns, *["words"] * has_words]
+    rows = [
+        [
+            entry["label"],
+            *[", ".join(entry["columns"])] * has_columns,
+            *[", ".join(entry["words"])] * has_words,
+        ]
+        for entry in entries
+    ]
+    screen.table(headers, rows, "l" * len(headers))
+    if len(report["importance"]) > len(entries):
+        screen.say(f"These are the {len(entries)} largest classes; --json has all.")
+
+
+def show_explanation(screen: Screen, report: Report) -> None:
+    show_data(screen, report)
+    screen.heading("The path")
+    show_chart(screen, report)
+    screen.heading(model_line(report))
+    for line in [*report["explanation"], *(update["text"] for update in report["updates"])]:
+        screen.say(line)
+    for trial in report["trials"]:
+        if (
+            "curve" in trial
+            and len(trial["curve"]["x"]) > 1
+            and trial["algorithm"] in (report["algorithm"], "knn")
+        ):
+            _show_curve(screen, TITLES[trial["algorithm"]], trial["curve"])
+    _show_importance(screen, report)
+    screen.say()
+    show_verdict(screen, report["verdict"], report, report["notices"])
+    if report["notices"]:
+        screen.say()
+        screen.notices(report["notices"])

@@ -1,0 +1,92 @@
+"""Wording that the terminal and the HTML report share."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from selector.errors import listing, plural
+from selector.report import METRIC_TITLES, Assessment, ClassEntry, Confusion, Report
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_KIND_NOUNS = {
+    "number": ("number", "numbers"),
+    "category": ("category", "categories"),
+    "text": ("text", "texts"),
+    "date": ("date", "dates"),
+}
+
+
+def visible(text: object) -> str:
+    """Spell out control characters, so that text from a file can never steer a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def shorten(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def score_line(assessment: Assessment) -> str:
+    score = assessment["score"]
+    return (
+        f"{METRIC_TITLES[score['metric']]} {score['value']:.3f} (95% interval {score['low']:.3f} to "
+        f"{score['high']:.3f}); guessing scores {score['baseline']:.3f}"
+    )
+
+
+def method_line(assessment: Assessment) -> str:
+    score = assessment["score"]
+    return f"{score['accuracy']:.3f} on {plural(score['rows'], 'row')}, from {score['method']}"
+
+
+def weakest(assessment: Assessment) -> list[ClassEntry]:
+    """Classes that have rows, weakest first."""
+    return sorted((one for one in assessment["per_class"] if one["rows"]), key=lambda one: one["f1"])
+
+
+def weakest_line(assessment: Assessment) -> str:
+    classes = weakest(assessment)
+    shown = [one for one in classes[: min(3, max(len(classes) - 1, 1))] if one["f1"] < 1]
+    parts = [
+        f"{shorten(one['label'], 40)} (precision {one['precision']:.2f}, recall {one['recall']:.2f})"
+        for one in shown
+    ]
+    return ", ".join(parts) or "none: every class was right"
+
+
+def mistakes(assessment: Assessment) -> list[Confusion]:
+    """Commonest first."""
+    wrong = [cell for cell in assessment["confusion"] if cell["actual"] != cell["predicted"]]
+    return sorted(wrong, key=lambda cell: -cell["rows"])
+
+
+def classes_line(classes: dict[str, int], most: int = 4) -> str:
+    shown = ", ".join(f"{shorten(label, 30)} ({rows:,})" for label, rows in list(classes.items())[:most])
+    return f"{plural(len(classes), 'class', 'classes')}: {shown}" + (", …" if len(classes) > most else "")
+
+
+def columns_line(report: Report) -> str:
+    kinds = Counter(column["kind"] for column in report["columns"])
+    parts = []
+    for kind, nouns in _KIND_NOUNS.items():
+        if kinds[kind]:
+            names = [column["name"] for column in report["columns"] if column["kind"] == kind]
+            parts.append(f"{plural(kinds[kind], *nouns)} ({listing(names, 3 if len(kinds) > 1 else 5)})")
+    return ", ".join(parts)
+
+
+def left_out_line(report: Report, most: int = 8) -> str:
+    unused = sorted(
+        (one for one in report["columns"] if one["kind"] not in _KIND_NOUNS), key=lambda one: one["kind"]
+    )
+    parts = [f"{one['name']} ({'an id: ' * (one['kind'] == 'id')}{one['reason']})" for one in unused[:most]]
+    return "; ".join(parts) + (f"; and {len(unused) - most:,} more" if len(unused) > most else "")
+
+
+def parameters_line(parameters: dict[str, Any]) -> str:
+    def spell(name: str, value: Any) -> str:
+        if isinstance(value, dict):
+            return parameters_line(value)
+        name = name.replace("_", " ")
+        return name if value is True else f"{name} = {f'{value:g}' if isinstance(value, float) else value}"
+
+    return ", ".join(spell(name, value) for name, value in parameters.items() if value is not False)

@@ -1,0 +1,101 @@
+"""The report's plots, as SVG whose text the browser draws, so that any script renders."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from selector.render.phrases import shorten, visible
+from selector.report import Curve, Report
+
+MOST_CLASSES = 100
+_GREEN = "#1a7f45"
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "classify",
+    "text.parse_math": False,  # a label may hold dollar signs
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+@contextmanager
+def _axes(width: float, height: float, svg: io.StringIO) -> Iterator[Axes]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=(width, height))
+        yield figure.subplots()
+        figure.savefig(
+            svg,
+            format="svg",
+            bbox_inches="tight",
+            metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
+        )
+
+
+def _inline(svg: io.StringIO) -> str:
+    return svg.getvalue()[svg.getvalue().index("<svg") :]
+
+
+def tuning_curve(curve: Curve) -> str:
+    with _axes(4.4, 3, svg := io.StringIO()) as axes:
+        axes.plot(curve["x"], curve["y"], marker="o", markersize=4, color="#667")
+        chosen = curve["y"][curve["x"].index(curve["chosen"])]
+        axes.plot(
+            curve["chosen"], chosen, "o", markersize=10, color=_GREEN, label=f"chosen: {curve['chosen']:g}"
+        )
+        if curve["x_name"] not in ("epoch", "epochs"):
+            axes.set_xscale("log")
+            axes.minorticks_off()
+        if len(curve["x"]) <= 12:
+            axes.set_xticks(curve["x"], [f"{x:g}" for x in curve["x"]])
+        axes.set(xlabel=curve["x_name"], ylabel=curve["y_name"])
+        axes.legend(frameon=False)
+    return _inline(svg)
+
+
+def calibration_plot(report: Report) -> str:
+    bins = report["calibration"]
+    with _axes(4.4, 3, svg := io.StringIO()) as axes:
+        axes.plot([0, 1], [0, 1], linestyle=":", color="#889")
+        sizes = [12 + 220 * one["rows"] / report["score"]["rows"] for one in bins]
+        axes.scatter(
+            [one["confidence"] for one in bins], [one["correct"] for one in bins], sizes, color=_GREEN
+        )
+        axes.set(xlabel="stated confidence", ylabel="share that was right")
+    return _inline(svg)
+
+
+def confusion_matrix(report: Report) -> str:
+    labels = sorted(one["label"] for one in report["per_class"][:MOST_CLASSES])
+    position = {label: i for i, label in enumerate(labels)}
+    counts = np.zeros((len(labels), len(labels)), dtype=int)
+    for cell in report["confusion"]:
+        if cell["actual"] in position and cell["predicted"] in position:
+            counts[position[cell["actual"]], position[cell["predicted"]]] = cell["rows"]
+    shares = np.sqrt(
+        counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    )  # the root shows small mix-ups
+    side, is_small = float(np.clip(1.6 + 0.4 * len(labels), 2.6, 10)), len(labels) <= 20
+    with _axes(side, side, svg := io.StringIO()) as axes:
+        axes.imshow(shares, cmap="Greens", vmin=0, vmax=1.1, interpolation="none")
+        names = [shorten(visible(label), 32) for label in labels]
+        size = 10 if is_small else 7
+        slanted = (
+            {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if max(map(len, names)) > 3 else {}
+        )
+        axes.set_xticks(range(len(names)), names, fontsize=size, **slanted)
+        axes.set_yticks(range(len(names)), names, fontsize=size)
+        axes.set(xlabel="predicted", ylabel="actual")
+        for row, column in np.argwhere(counts).tolist() if is_small else []:
+            colour = "white" if shares[row, column] > 0.7 else "black"
+            axes.text(
+                column, row, f"{counts[row, column]:,}", ha="center", va="center", color=colour, fontsize=9
+            )
+    return _inline(svg)

@@ -1,0 +1,142 @@
+"""The report of a fit: what `fit --json` prints, the model file stores and `explain` draws."""
+
+from typing import Any, NotRequired, TypedDict
+
+
+class Notice(TypedDict):
+    code: str
+    message: str
+
+
+class ColumnEntry(TypedDict):
+    name: str
+    kind: str
+    reason: str
+
+
+class Step(TypedDict):
+    step: str
+    text: str
+
+
+class Curve(TypedDict):
+    """One tuning curve, such as error by k."""
+
+    x_name: str
+    y_name: str
+    x: list[float]
+    y: list[float]
+    chosen: float
+
+
+class TrialEntry(TypedDict):
+    algorithm: str
+    score: float
+    parameters: dict[str, Any]
+    curve: NotRequired[Curve]
+
+
+class Score(TypedDict):
+    metric: str
+    value: float
+    low: float
+    high: float
+    baseline: float
+    accuracy: float
+    rows: int
+    method: str
+
+
+class ClassEntry(TypedDict):
+    label: str
+    rows: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Confusion(TypedDict):
+    actual: str
+    predicted: str
+    rows: int
+
+
+class CalibrationBin(TypedDict):
+    confidence: float
+    correct: float
+    rows: int
+
+
+class Importance(TypedDict):
+    label: str
+    columns: list[str]
+    words: list[str]
+
+
+class Assessment(TypedDict):
+    """How predictions compare with known labels, at fit or at evaluate."""
+
+    score: Score
+    per_class: list[ClassEntry]
+    confusion: list[Confusion]
+    calibration: list[CalibrationBin]
+
+
+class Evaluation(Assessment):
+    algorithm: str
+    target: str
+    rows: int
+    verdict: str
+    unseen_labels: dict[str, int]
+    notices: list[Notice]
+
+
+class InspectedColumn(ColumnEntry):
+    empty: int
+    examples: list[str]
+
+
+class Inspection(TypedDict):
+    file: dict[str, Any]
+    rows: int
+    columns: list[InspectedColumn]
+    target: str | None
+    target_reason: str
+    classes: dict[str, int]
+    start: str
+    notices: list[Notice]
+
+
+class Update(TypedDict):
+    data: str
+    rows: int
+    text: str
+
+
+class Report(Assessment):
+    algorithm: str
+    parameters: dict[str, Any]
+    target: str
+    target_reason: str
+    rows: int
+    classes: dict[str, int]
+    columns: list[ColumnEntry]
+    path: list[Step]
+    trials: list[TrialEntry]
+    notices: list[Notice]
+    verdict: str
+    details: dict[str, Any]
+    explanation: list[str]
+    importance: list[Importance]
+    settings: dict[str, Any]
+    updates: list[Update]
+
+
+NO_BETTER = "no-better-than-guessing"
+LEAK = "leak"
+STRICT_CODES = (NO_BETTER, LEAK)
+METRIC_TITLES = {"f1-macro": "macro-F1", "accuracy": "accuracy", "balanced-accuracy": "balanced accuracy"}
+
+
+def notice(code: str, message: str) -> Notice:
+    return {"code": code, "message": message}

@@ -1,0 +1,87 @@
+"""Start or join a Dask cluster."""
+
+import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from selector.errors import ClassifyError, quote
+from selector.version import __version__
+
+_CONNECT_SECONDS = 4
+_WORKER_SECONDS = 10
+
+
+@contextmanager
+def connect(address: str, processes: int) -> Iterator[Any]:
+    """Yield a client, for `local` or for a scheduler's address."""
+    try:
+        import dask
+        import distributed
+    except ImportError:
+        raise ClassifyError(
+            '--cluster needs Dask, which is the extra [dask]. In the project\'s folder, run: pip install ".[dask]"'
+        ) from None
+    if address != "local" and not address.startswith(("tcp://", "tls://")):
+        raise ClassifyError(f"--cluster takes local or tcp://HOST:PORT, not {quote(address)}.")
+
+    # Dask logs the retries that it handles; a failure that it cannot handle reaches us as an error.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    with ExitStack() as stack:
+        scheduler: Any = address
+        if address == "local":
+            folder = stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="classify-", ignore_cleanup_errors=True)
+            )
+            stack.enter_context(dask.config.set({"temporary-directory": folder}))
+            local = distributed.LocalCluster(
+                n_workers=processes,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=logging.CRITICAL,
+            )
+            scheduler = stack.enter_context(local)
+        try:
+            client = stack.enter_context(distributed.Client(scheduler, timeout=_CONNECT_SECONDS))
+        except (OSError, ValueError, TypeError, RuntimeError):
+            raise ClassifyError(
+                f"No Dask scheduler answers at {address}. Start one with: dask scheduler, or use --cluster local."
+            ) from None
+        _check_workers(client, address)
+        try:
+            yield client
+        except (
+            distributed.KilledWorker,
+            distributed.comm.CommClosedError,
+            distributed.client.FutureCancelledError,
+        ) as error:
+            raise ClassifyError(
+                f"The cluster at {address} lost its scheduler, or its workers kept dying ({type(error).__name__}). "
+                "Check their logs and memory, and run again."
+            ) from None
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+    except TimeoutError:
+        raise ClassifyError(
+            f"The scheduler at {address} has no workers. Start some with: dask worker {address}"
+        ) from None
+
+    def version() -> str | None:  # nested, so that it travels whole to a worker that lacks this package
+        try:
+            import selector
+        except ImportError:
+            return None
+        return selector.__version__
+
+    for worker, found in client.run(version, on_error="ignore").items():
+        if found != __version__:
+            raise ClassifyError(
+                f"The worker {worker} has {f'version {found} of' if found else 'no'} flowchart-classifier. "
+                f"Install version {__version__} on every worker."
+            )

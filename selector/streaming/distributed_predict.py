@@ -1,0 +1,41 @@
+"""Predict on Dask workers, a part each, and hand the answers back in input order."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from selector.prediction.predict import Answers, Predictor
+from selector.streaming.distributed_shards import check_visible
+from selector.tables.dataset import Piece
+from selector.tables.oddities import Oddities
+
+
+def _answer_part(predictor: Predictor, part: int) -> tuple[list[Answers], Oddities]:
+    dataset, oddities = predictor.intake.dataset, Oddities()
+    check_visible(dataset, part)
+    own = Predictor(predictor.model, dataset, predictor.options)  # a worker's threads share the one sent
+    batches = ((batch.table, None) for batch in dataset.read_piece(Piece(part), oddities))
+    return list(own.answer_all(batches)), oddities
+
+
+def answer_on_cluster(client: Any, predictor: Predictor) -> Iterator[Answers]:
+    import dask
+
+    dataset = predictor.intake.dataset
+    shared = client.persist(dask.delayed(predictor, traverse=False))
+    waiting = deque(part for part, path in enumerate(dataset.paths) if path.stat().st_size)
+    running: deque[tuple[int, Any]] = deque()
+    rows = 0
+    while waiting or running:
+        while waiting and len(running) < 2 * max(sum(client.nthreads().values()), 1):
+            part = waiting.popleft()
+            running.append((part, client.compute(dask.delayed(_answer_part)(shared, part))))
+        part, future = running.popleft()
+        answers, oddities = future.result()
+        dataset.oddities.merge(oddities)
+        for batch in answers:
+            rows += len(batch.rows)
+            batch.fraction = (part + 1) / len(dataset.paths)
+            yield batch
+    if not rows:
+        raise dataset.no_rows()

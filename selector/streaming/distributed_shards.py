@@ -1,0 +1,163 @@
+"""Shards held by Dask workers: read there, shuffled between them, and learned from side by side."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from selector.algorithms.base import Step
+from selector.columns.parser import Misfits
+from selector.errors import ClassifyError
+from selector.progress import Progress
+from selector.streaming.budget import footprint
+from selector.streaming.shards import Encode, Shards, Sweep
+from selector.tables.dataset import Dataset, Piece
+from selector.tables.oddities import Oddities
+from selector.tables.table import Table
+
+_LEAST_LANES = 2
+_SHARDS_A_LANE = 4
+
+
+@dataclass
+class _Survey:
+    """One part, read once for its faults, its size, and the places where reading can start."""
+
+    runs: list[list[Piece]] = field(default_factory=list)
+    rows: int = 0
+    size: int = 0
+    oddities: Oddities = field(default_factory=Oddities)
+
+
+def check_visible(dataset: Dataset, part: int) -> None:
+    if not dataset.paths[part].exists():
+        raise ClassifyError(
+            f"A worker cannot see {dataset.paths[part]}. Every worker needs the data at the same path."
+        )
+
+
+def _survey(dataset: Dataset, part: int, run_bytes: int) -> _Survey:
+    check_visible(dataset, part)
+    survey, room = _Survey(), 0
+    for batch in dataset.read_piece(Piece(part), survey.oddities):
+        size = footprint(batch.table)
+        survey.rows, survey.size = survey.rows + len(batch.table), survey.size + size
+        if batch.bookmark is None:
+            survey.runs = [[Piece(part)]]
+            continue
+        if room <= 0:
+            survey.runs.append([])
+            room = run_bytes
+        survey.runs[-1].append(Piece(part, batch.bookmark))
+        room -= size
+    return survey
+
+
+def _frame(table: Table, keys: np.ndarray) -> pd.DataFrame:
+    cells = table.as_strings().cells.rename_columns([str(i) for i in range(len(table.names))])
+    return cells.to_pandas(types_mapper=pd.ArrowDtype).assign(place=table.places, key=keys)
+
+
+def _read(dataset: Dataset, run: list[Piece], seed: list[int]) -> pd.DataFrame:
+    check_visible(dataset, run[0].part)
+    table = Table.concat([batch.table for piece in run for batch in dataset.read_piece(piece, Oddities())])
+    return _frame(table, np.random.default_rng(seed).integers(1 << 62, size=len(table)))
+
+
+def _shard(frame: pd.DataFrame, names: list[str]) -> Table:
+    """Rows arrive in any order; their random keys make the order the same in every run."""
+    cells = pa.Table.from_pandas(frame.drop(columns=["place", "key"]), preserve_index=False)
+    cells = cells.rename_columns(names).cast(pa.schema([(name, pa.string()) for name in names]))
+    return Table(cells, frame["place"].to_numpy()).take(np.argsort(frame["key"].to_numpy(), kind="stable"))
+
+
+@dataclass
+class _Lane:
+    weights: np.ndarray
+    rows: int = 0
+    misfits: Misfits = field(default_factory=Misfits)
+
+
+def _advance(lane: _Lane, table: Table, encode: Encode, step: Step, seed: int) -> _Lane:
+    features, y, misfits = encode(table)
+    misfits.merge(lane.misfits)
+    return _Lane(
+        step(lane.weights, features, y, seed) if len(y) else lane.weights, lane.rows + len(y), misfits
+    )
+
+
+def _average(*lanes: _Lane) -> Sweep:
+    sweep = Sweep()
+    for lane in lanes:
+        sweep.add(lane.weights, lane.rows)
+        sweep.misfits.merge(lane.misfits)
+    return sweep
+
+
+class DistributedShards(Shards):
+    """Every result can be computed again from the files, which is how Dask survives a lost worker."""
+
+    where = "shuffled between Dask workers, whose SGD weights were averaged after each pass"
+
+    def __init__(
+        self, client: Any, dataset: Dataset, shard_bytes: int, seed: int, progress: Progress
+    ) -> None:
+        import dask
+        import dask.dataframe
+
+        self.client, self.progress = client, progress
+        progress.stage("Reading on the workers")
+        shared = dask.delayed(dataset, traverse=False)
+        parts = [part for part, path in enumerate(dataset.paths) if path.stat().st_size]
+        surveys = client.gather(
+            client.compute([dask.delayed(_survey)(shared, part, shard_bytes) for part in parts])
+        )
+        self.rows = sum(survey.rows for survey in surveys)
+        dataset.oddities = Oddities()
+        for survey in surveys:
+            dataset.oddities.merge(survey.oddities)
+
+        progress.stage("Shuffling between the workers")
+        runs = [dask.delayed(run, traverse=False) for survey in surveys if survey.rows for run in survey.runs]
+        frames = [dask.delayed(_read)(shared, run, [seed, number]) for number, run in enumerate(runs)]
+        empty = _frame(Table.from_rows([], len(dataset.names), []), np.zeros(0, dtype=np.int64))
+        count = max(math.ceil(sum(survey.size for survey in surveys) / shard_bytes), _LEAST_LANES)
+        with dask.config.set({"dataframe.convert-string": False}):
+            shuffled = dask.dataframe.from_delayed(frames, meta=empty).shuffle("key", npartitions=count)
+            names = dask.delayed(dataset.names, traverse=False)
+            self.shards = client.persist(
+                [dask.delayed(_shard)(frame, names) for frame in shuffled.to_delayed()]
+            )
+
+    def tables(self) -> Iterator[Table]:
+        return (self.client.compute(shard).result() for shard in self.shards)
+
+    def map(self, work: Callable[[Table], Any]) -> Iterator[Any]:
+        import dask
+
+        futures = self.client.compute([dask.delayed(work)(shard) for shard in self.shards])
+        return (future.result() for future in futures)
+
+    def sweep(self, encode: Encode, step: Step, weights: np.ndarray, seed: int) -> Sweep:
+        """Lanes of shards start from the same weights. Their number follows the data, not the cluster,
+        so that any cluster gives the same model."""
+        import dask
+        import distributed
+
+        count = max(len(self.shards) // _SHARDS_A_LANE, _LEAST_LANES)
+        start, encoder, stepper = (
+            dask.delayed(one, traverse=False) for one in (_Lane(weights), encode, step)
+        )
+        lanes = [start] * count
+        for number, shard in enumerate(self.shards):
+            lanes[number % count] = dask.delayed(_advance)(
+                lanes[number % count], shard, encoder, stepper, seed + number
+            )
+        *ends, average = self.client.compute([*lanes, dask.delayed(_average)(*lanes)])
+        for done, _ in enumerate(distributed.as_completed(ends), 1):
+            self.progress.advance(self.rows * done // count, done / count)
+        return average.result()

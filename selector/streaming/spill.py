@@ -1,0 +1,161 @@
+"""Shuffle rows across a whole file by dealing them into files in a temporary folder."""
+
+import math
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from selector.algorithms.base import Step
+from selector.errors import ClassifyError
+from selector.progress import Progress
+from selector.streaming.budget import footprint
+from selector.streaming.shards import Encode, Shards, Sweep
+from selector.tables.table import Table
+from selector.workers import read_ahead
+
+_MOST_FILES_AT_ONCE = 256
+
+
+def _append(path: Path, table: Table) -> None:
+    cells = table.cells.append_column("", pa.array(table.places))
+    with path.open("ab") as stream, pa.ipc.new_stream(stream, cells.schema) as writer:
+        writer.write_table(cells)
+
+
+def _pieces(path: Path) -> Iterator[Table]:
+    with pa.OSFile(str(path)) as stream:
+        while stream.tell() < stream.size():
+            cells = pa.ipc.open_stream(stream).read_all()
+            last = cells.num_columns - 1
+            yield Table(cells.remove_column(last), cells.column(last).to_numpy())
+
+
+class SpilledShards(Shards):
+    where = "streamed through a temporary folder"
+
+    def __init__(self, folder: Path, shard_bytes: int, seed: int, threads: int, progress: Progress) -> None:
+        self.folder = folder
+        self.shard_bytes = shard_bytes
+        self.seed = seed
+        self.threads = threads
+        self.progress = progress
+        self.random = np.random.default_rng(seed)
+        self.shards: list[list[Path]] = []
+        self.rows = 0
+
+    def fill(self, batches: Iterable[tuple[Table, float | None]], expected_bytes: float) -> None:
+        def counted() -> Iterator[Table]:
+            for table, fraction in batches:
+                self.rows += len(table)
+                self.progress.advance(self.rows, fraction)
+                yield table
+
+        try:
+            room = 0.0
+            for path, size in self._deal(counted(), self.folder / "shard", expected_bytes):
+                if size > room:
+                    self.shards.append([])
+                    room = self.shard_bytes
+                self.shards[-1].append(path)
+                room -= size
+        except OSError as error:
+            raise ClassifyError(
+                f"Cannot write to the temporary folder {self.folder.parent}: {error.strerror or error}. Streaming "
+                "needs room for about twice the data: free some, or set TMPDIR to a folder on a larger disk."
+            ) from None
+
+    def _deal(
+        self, tables: Iterable[Table], stem: Path, expected_bytes: float
+    ) -> Iterator[tuple[Path, float]]:
+        """Deal rows at random into files, and deal again any file that comes out too large to load."""
+        count = int(np.clip(math.ceil(expected_bytes / self.shard_bytes), 2, _MOST_FILES_AT_ONCE))
+        paths = [stem.with_name(f"{stem.name}-{number}") for number in range(count)]
+        rows: Counter[int] = Counter()
+        sizes = np.zeros(count)
+
+        def shuffled(item: tuple[Table, float, np.ndarray]) -> tuple[Table, float, np.ndarray]:
+            table, size, files = item
+            return table.take(np.argsort(files, kind="stable")), size, np.bincount(files, minlength=count)
+
+        dealt = (
+            (table, size, self.random.integers(count, size=len(table), dtype=np.int16))
+            for table, size in self._gathered(tables)
+        )
+        for table, size, counts in read_ahead(shuffled, dealt, self.threads):
+            for number, stop in enumerate(np.cumsum(counts).tolist()):
+                if counts[number]:
+                    _append(paths[number], table.slice(stop - int(counts[number]), stop))
+                    rows[number] += int(counts[number])
+            sizes += counts * (size / len(table))
+        for number in sorted(rows):
+            if sizes[number] > 1.5 * self.shard_bytes and rows[number] > 100:
+                yield from self._deal(_pieces(paths[number]), paths[number], sizes[number])
+                paths[number].unlink()
+            else:
+                yield paths[number], sizes[number]
+
+    def _gathered(self, tables: Iterable[Table]) -> Iterator[tuple[Table, float]]:
+        """Join small batches, so that each file gets a fair run of rows at a time."""
+        held: list[Table] = []
+        size = 0
+        for table in tables:
+            held.append(table)
+            size += footprint(table)
+            if size >= self.shard_bytes:
+                yield Table.concat(held), size
+                held, size = [], 0
+        if held:
+            yield Table.concat(held), size
+
+    def _load(self, number: int) -> Table:
+        table = Table.concat([piece for path in self.shards[number] for piece in _pieces(path)])
+        return Table(table.cells.combine_chunks(), table.places)
+
+    def tables(self) -> Iterator[Table]:
+        for number in range(len(self.shards)):
+            table = self._load(number)
+            yield table.take(np.random.default_rng([self.seed, number]).permutation(len(table)))
+
+    def map(self, work: Callable[[Table], Any]) -> Iterator[Any]:
+        return read_ahead(lambda number: work(self._load(number)), range(len(self.shards)), self.threads)
+
+    def sweep(self, encode: Encode, step: Step, weights: np.ndarray, seed: int) -> Sweep:
+        def prepared(number: int) -> Any:
+            table = self._load(number)
+            features, y, misfits = encode(table)
+            features.matrix(step.view)
+            return features, y, misfits, len(table)
+
+        order = np.random.default_rng(seed).permutation(len(self.shards)).tolist()
+        sweep, done = Sweep(), 0
+        for position, (features, y, misfits, rows) in enumerate(read_ahead(prepared, order, self.threads)):
+            sweep.misfits.merge(misfits)
+            if len(y):
+                weights = step(weights, features, y, seed + position)  # which shuffles within the shard
+                if position >= len(order) // 3:  # the early weights are still far from the best
+                    sweep.add(weights, len(y))
+            done += rows
+            self.progress.advance(done, done / self.rows)
+        return sweep
+
+
+@contextmanager
+def spill(
+    batches: Iterable[tuple[Table, float | None]],
+    expected_bytes: float,
+    shard_bytes: int,
+    seed: int,
+    threads: int,
+    progress: Progress,
+) -> Iterator[SpilledShards]:
+    with tempfile.TemporaryDirectory(prefix="classify-") as folder:
+        shards = SpilledShards(Path(folder), shard_bytes, seed, threads, progress)
+        progress.stage("Shuffling through a temporary folder")
+        shards.fill(batches, expected_bytes)
+        yield shards

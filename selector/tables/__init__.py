@@ -1,0 +1,1 @@
+"""Files to cells: one reader for every command, and the writers."""

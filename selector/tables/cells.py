@@ -1,0 +1,39 @@
+"""What a single cell or column name looks like."""
+
+import re
+
+from selector.spelling import fold
+
+PLACEHOLDERS = frozenset(
+    [
+        *["", "?", "??", "-", "--", "---", "–", "—", "——", ".", "..", "...", "/", "\\n", "<na>", "(null)"],
+        *["na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "unknown", "(blank)"],
+        *["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"],
+        *["inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"],
+        *["无", "空", "缺失", "未知", "暂无", "不详"],
+    ]
+)
+TARGET_NAMES = (
+    *("label", "target", "class", "y", "labels", "标签", "類別", "类别", "標籤", "目标", "分类"),
+    *("class_label", "outcome"),
+)
+
+_VALUE = re.compile(r"[-+−(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,:/ '\-+etz年月日]*[%)$€£¥元]?")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%$€£¥#°-]|°[cf]|[kcmnμ]?(m|g|s|l|w|v|a|pa|hz|j|mol)[23]?(/\w+)?|h|min|sec|kwh|lbs?|ft|in"
+    r"|usd|eur|gbp|cny|rmb|years?|days?|pcs|units?|count|text|str(ing)?|int(eger)?|float|number|date|bool"
+    r"|万?元|[千厘毫]?[米克]|公斤|公里|岁|个|天"
+)
+
+
+def looks_like_value(cell: str) -> bool:
+    """Whether a folded cell reads as a number or a date, which a column name seldom does."""
+    return len(cell) < 40 and bool(_VALUE.fullmatch(cell))
+
+
+def looks_like_unit(cell: str) -> bool:
+    return bool(_UNIT.fullmatch(cell))
+
+
+def is_placeholder(cell: str) -> bool:
+    return len(cell) < 20 and fold(cell) in PLACEHOLDERS

@@ -1,0 +1,87 @@
+"""Bytes to UTF-8, for the formats that are text."""
+
+import codecs
+from collections.abc import Iterator
+from typing import IO
+
+import chardet
+
+from selector.errors import ClassifyError, quote
+from selector.limits import MB
+from selector.report import Notice, notice
+from selector.tables.formats.base import Request
+
+HEAD_BYTES = 20 * MB
+BLOCK_BYTES = 4 * MB
+
+
+def count_lines(data: bytes) -> int:
+    lines = data.count(b"\n")
+    return lines + data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else lines
+
+
+class Text:
+    """A file's encoding, and its content as chunks of UTF-8."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.notices: list[Notice] = []
+        name = request.options.encoding or self._guess()
+        try:
+            "".encode(name)  # also turns away codecs that are not text encodings, such as zlib
+            self.encoding = codecs.lookup(name).name
+        except (LookupError, UnicodeError):
+            raise ClassifyError(
+                f"--encoding: {quote(name)} is not a known encoding. Try utf-8, gb18030 or cp1252."
+            ) from None
+        self.is_utf8 = self.encoding in ("ascii", "utf-8", "utf-8-sig")
+        if (
+            not request.options.encoding
+            and not self.is_utf8
+            and not self.encoding.startswith(("utf-1", "utf-3"))
+        ):
+            message = f"{request.file} was read as {name}. If letters look wrong, name the right --encoding."
+            self.notices.append(notice("encoding", message))
+
+    def _guess(self) -> str:
+        with self.request.open() as stream:
+            head = stream.read(HEAD_BYTES)
+        if not head:
+            raise ClassifyError(f"{self.request.file} is empty: it has no rows to read.")
+        guess = chardet.detect(head, max_bytes=len(head), prefer_superset=False)["encoding"]
+        if guess is None:
+            raise ClassifyError(
+                f"{self.request.file} is not a table: it holds binary data. Give a CSV, TSV, xlsx, xls, ods, "
+                "Parquet or JSON Lines file, or name its --encoding if it is text."
+            )
+        return guess
+
+    def undecodable(self, line: int) -> ClassifyError:
+        return ClassifyError(
+            f"{self.request.file}, line {line:,}: these bytes are not {self.encoding} text. "
+            "Name the file's --encoding, or save it again as UTF-8."
+        )
+
+    def decode(self, data: bytes, first_line: int) -> str:
+        try:
+            return data.decode()
+        except UnicodeDecodeError as error:
+            raise self.undecodable(first_line + count_lines(data[: error.start])) from None
+
+    def chunks(self, stream: IO[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
+        """UTF-8 input passes through unchecked: the parser that takes it checks it."""
+        if self.is_utf8:
+            yield from iter(lambda: stream.read(size), b"")
+            return
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        line = 1
+        while True:
+            data = stream.read(size)
+            try:
+                chunk = decoder.decode(data, final=not data).encode()
+            except UnicodeError as error:
+                raise self.undecodable(line + data[: getattr(error, "start", 0)].count(b"\n")) from None
+            if not data:
+                return
+            line += count_lines(chunk)
+            yield chunk

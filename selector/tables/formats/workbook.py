@@ -1,0 +1,146 @@
+"""Spreadsheets: xlsx, xls and ods."""
+
+import datetime
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from selector.errors import ClassifyError, listing, quote, suggestion
+from selector.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MB
+from selector.report import notice
+from selector.spelling import fold
+from selector.tables.formats.base import BATCH_CELLS, Batch, Reader, Request
+from selector.tables.header import TOP_ROWS, filled, find_layout, names_found
+from selector.tables.oddities import Oddities
+from selector.tables.table import Table
+
+_TOP = 400
+_CELL_REFERENCE = re.compile(rb"""\sr=["']([A-Za-z]{1,7})(\d{1,10})["']""")
+
+
+def _as_typed(value: Any) -> str:
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else repr(value)
+    if isinstance(value, datetime.timedelta):
+        return repr(value.total_seconds() / 3600)
+    return str(value)
+
+
+def _check_size(data: bytes, file: str) -> None:
+    too_large = ClassifyError(
+        f"{file} unpacks to more than the limit of {MAX_WORKBOOK_BYTES // MB} MB for a workbook. "
+        "Save the sheet as CSV, which has no such limit."
+    )
+    if len(data) > MAX_WORKBOOK_BYTES:
+        raise too_large
+    if not data.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise too_large
+        for member in archive.infolist():
+            # The sheet is loaded as a full rectangle, so one far-off cell can exhaust memory.
+            rows = columns = 0
+            with archive.open(member) as stream:
+                tail = b""
+                while chunk := stream.read(4 * MB):
+                    if references := _CELL_REFERENCE.findall(tail + chunk):
+                        letters, numbers = map(set, zip(*references, strict=True))
+                        rows = max(rows, *map(int, numbers))
+                        columns = max(columns, *map(_column_number, letters))
+                    tail = chunk[-32:]
+            if rows * columns > MAX_SHEET_CELLS:
+                raise ClassifyError(
+                    f"{file} has a sheet of {rows:,} rows by {columns:,} columns, over the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Clear any far-off cells, or save the sheet as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[::-1]))
+
+
+class WorkbookReader(Reader):
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        with request.open() as stream:
+            data = stream.read(MAX_WORKBOOK_BYTES + 1)
+        _check_size(data, self.file)
+        name, self.rows, self.first_line, sheets = self._load(data)
+        top = [[_as_typed(value) for value in row] for row in self.rows[:_TOP]]
+        lines = range(self.first_line, self.first_line + len(top) + 1)
+        self.layout = find_layout(top, lines, self.file, request.options, request.expected)
+        if request.options.sheet is None:
+            others = f" Use --sheet for another of {listing(sheets)}." if len(sheets) > 1 else ""
+            self.layout.notices.insert(0, notice("sheet", f"{self.file}: read sheet {quote(name)}.{others}"))
+        self.about = {"format": "workbook", "sheet": name}
+
+    def _load(self, data: bytes) -> tuple[str, list[list[Any]], int, list[str]]:
+        from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+        try:
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            sheets = [sheet.name for sheet in found]
+            visible = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
+            best: tuple[tuple[bool, ...], str, list[list[Any]], int] | None = None
+            for name in self._asked(sheets) or visible:
+                sheet = book.get_sheet_by_name(name)
+                rows, first_line = sheet.to_python(), (sheet.start or (0, 0))[0] + 1
+                skipped = max((self.request.options.skip_rows or 0) - first_line + 1, 0)
+                merit = self._merit(rows[skipped:])
+                if best is None or merit > best[0]:
+                    best = merit, name, rows[skipped:], first_line + skipped
+                if all(merit):
+                    break
+        except BaseException as error:
+            # Some damaged files make the Rust reader panic, which is no ordinary exception.
+            if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+                raise
+            raise ClassifyError(
+                f"{self.file} cannot be read as a workbook ({error}). Save it again, with no password."
+            ) from None
+        if best is None:
+            raise ClassifyError(f"{self.file} is empty: it has no visible sheet.")
+        return *best[1:], sheets
+
+    def _asked(self, sheets: list[str]) -> list[str]:
+        asked = self.request.options.sheet
+        if asked is None:
+            return []
+        named = [name for name in sheets if fold(name) == fold(asked)]
+        if found := named or [name for position, name in enumerate(sheets, 1) if str(position) == asked]:
+            return found[:1]
+        raise ClassifyError(f"--sheet: {self.file} has no sheet {quote(asked)}. {suggestion(asked, sheets)}")
+
+    def _merit(self, rows: list[list[Any]]) -> tuple[bool, ...]:
+        """A sheet with the columns asked for beats one with a table, which beats a cover note."""
+        top = [[_as_typed(value) for value in row] for row in rows[:TOP_ROWS]]
+        expected = self.request.expected
+        named = max(
+            (names_found(row, expected) for row in top if len(row) > 1 or expected.from_model), default=0
+        )
+        wide = sum(filled(row) > 1 for row in top)
+        is_known = 2 * named >= len(expected.names) and sum(map(bool, map(filled, top))) > 1
+        return is_known, wide >= 10 or (is_known and expected.from_model), wide > 1, any(map(filled, top))
+
+    def batches(self, oddities: Oddities, bookmark: Any = None) -> Iterator[Batch]:
+        count = len(self.layout.names)
+        step = max(BATCH_CELLS // count, 1)
+        end = len(self.rows)
+        while end > self.layout.first_row and all(value == "" for value in self.rows[end - 1]):
+            end -= 1
+        remaining = islice(self.rows, self.layout.first_row, end)
+        for start in range(self.layout.first_row, end, step):
+            stop = min(start + step, end)
+            lines = range(self.first_line + start, self.first_line + stop)
+            rows = [
+                self.fit_to_width([_as_typed(value) for value in row], line, oddities)
+                for line, row in zip(lines, remaining, strict=False)
+            ]
+            yield Batch(Table.from_rows(rows, count, lines), stop == end, stop / end)

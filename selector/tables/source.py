@@ -1,0 +1,102 @@
+"""One file: unpack it, recognise its format from its content, and read it in batches."""
+
+import gzip
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, cast
+
+import pyarrow as pa
+
+from selector.errors import ClassifyError, listing
+from selector.options import ReadOptions
+from selector.tables.formats.base import Batch, Reader, Request
+from selector.tables.formats.delimited import DelimitedReader
+from selector.tables.formats.jsonl import JsonLinesReader
+from selector.tables.formats.parquet import ParquetReader
+from selector.tables.formats.workbook import WorkbookReader
+from selector.tables.header import Expected
+from selector.tables.oddities import Oddities
+from selector.tables.stray_rows import drop_stray_rows
+from selector.tables.table import Table, check_cell_sizes
+
+# Matched against a file's first bytes once it is unpacked. Anything else is delimited text.
+FORMATS: list[tuple[bytes, type[Reader]]] = [
+    (rb"PAR1[\x00-\x1f]", ParquetReader),
+    (rb"PK\x03\x04|\xd0\xcf\x11\xe0", WorkbookReader),
+    (rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"[^\n]*"[\s\0]*:', JsonLinesReader),
+]
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"}
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException, UnicodeError)
+
+
+def _table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo | None:
+    """The one file in a zip archive, or None if the archive is itself a workbook."""
+    if _WORKBOOK_MEMBERS & set(archive.namelist()):
+        return None
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and not re.search(r"(^|/)(__MACOSX|\.[^/.])", member.filename)
+    ]
+    if len(members) != 1:
+        names = listing(member.filename for member in members) or "nothing"
+        raise ClassifyError(f"{file} must hold one table, but holds {names}. Unpack it and name one.")
+    if members[0].flag_bits & 1:
+        raise ClassifyError(f"{file} needs a password. Unpack it first.")
+    return members[0]
+
+
+@contextmanager
+def _unpacked(path: Path, file: str) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        stream: IO[bytes] = stack.enter_context(path.open("rb"))
+        magic = stream.read(4)
+        stream.seek(0)
+        if magic.startswith(b"\x1f\x8b"):
+            stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
+        elif magic == b"PK\x03\x04":
+            archive = stack.enter_context(zipfile.ZipFile(stream))
+            if member := _table_in(archive, file):
+                stream = stack.enter_context(archive.open(member))
+            stream.seek(0)
+        yield stream
+
+
+@contextmanager
+def _refusing_damage(file: str) -> Iterator[None]:
+    try:
+        yield
+    except pa.ArrowMemoryError:
+        raise
+    except (PermissionError, FileNotFoundError) as error:
+        raise ClassifyError(f"Cannot read {file}: {error.strerror}.") from None
+    except (*_DAMAGE, NotImplementedError) as error:
+        raise ClassifyError(f"{file} is damaged or cut off ({error}). Copy or export it again.") from None
+
+
+class Source:
+    def __init__(self, path: Path, file: str, options: ReadOptions, expected: Expected) -> None:
+        self.file = file
+        opener = partial(_unpacked, path, file)
+        with _refusing_damage(file):
+            with opener() as stream:
+                start = stream.read(4096)
+                is_packed = isinstance(stream, gzip.GzipFile | zipfile.ZipExtFile)
+            reader = next((reader for magic, reader in FORMATS if re.match(magic, start)), DelimitedReader)
+            self.reader = reader(Request(file, opener, is_packed, options, expected))
+        self.layout = self.reader.layout
+
+    def batches(self, oddities: Oddities, bookmark: Any = None) -> Iterator[Batch]:
+        with _refusing_damage(self.file):
+            for batch in self.reader.batches(oddities, bookmark):
+                table = Table(batch.table.cells.rename_columns(self.layout.names), batch.table.places)
+                check_cell_sizes(table, self.file)
+                batch.table = drop_stray_rows(
+                    table, batch.is_last, self.layout.has_header, self.file, oddities
+                )
+                yield batch

@@ -1,0 +1,124 @@
+"""Rows of cells, each row with the place it came from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from selector.errors import ClassifyError, quote, suggestion
+from selector.limits import MAX_CELL_BYTES, MB
+from selector.spelling import fold
+
+# A place is one integer: the file's position among the parts above these bits, the line below.
+LINE_BITS = 40
+
+
+@dataclass
+class Table:
+    """Cells are strings, except that a source which stores numbers as such may keep them."""
+
+    cells: pa.Table
+    places: np.ndarray
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[str]], width: int, lines: Sequence[int]) -> "Table":
+        columns = zip(*rows, strict=True) if rows else [()] * width
+        arrays = [pa.array(column, pa.string()) for column in columns]
+        return cls(pa.table(arrays, names=[str(i) for i in range(width)]), np.array(lines, dtype=np.int64))
+
+    @classmethod
+    def concat(cls, tables: Sequence["Table"]) -> "Table":
+        if len({table.cells.schema for table in tables}) > 1:
+            tables = [table.as_strings() for table in tables]
+        cells = pa.concat_tables([table.cells for table in tables])
+        return cls(cells, np.concatenate([table.places for table in tables]))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    @property
+    def names(self) -> list[str]:
+        return self.cells.column_names
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """Select rows by position or by mask."""
+        if rows.dtype == bool:
+            return self if rows.all() else Table(self.cells.filter(rows), self.places[rows])
+        return Table(self.cells.take(rows), self.places[rows])
+
+    def slice(self, start: int, stop: int) -> "Table":
+        return Table(self.cells.slice(start, stop - start), self.places[start:stop])
+
+    def as_strings(self) -> "Table":
+        columns = [as_strings(column) for column in self.cells.columns]
+        return Table(pa.table(columns, names=self.names), self.places)
+
+
+def as_strings(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pa.types.is_string(cells.type):
+        cells = pc.cast(cells, pa.string())
+    return pc.fill_null(cells, "") if cells.null_count else cells
+
+
+def is_numeric(cells: pa.ChunkedArray) -> bool:
+    return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+
+
+def is_blank(cells: pa.ChunkedArray) -> np.ndarray:
+    if is_numeric(cells):
+        return pc.is_null(cells, nan_is_null=True).to_numpy(zero_copy_only=False)
+    blank = pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))
+    return blank.to_numpy(zero_copy_only=False)
+
+
+def distinct(cells: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
+    """The distinct strings of a column, and each row's position among them."""
+    strings = as_strings(cells)
+    if not len(strings):
+        return np.zeros(0, dtype=np.int32), pa.array([], pa.string())
+    encoded = pc.dictionary_encode(strings).combine_chunks()
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def find_column(asked: str, names: Sequence[str], option: str) -> str:
+    """Resolve a name, or a position from 1, that the user gave to `option`."""
+    if asked in names:
+        return asked
+    for name in names:
+        if fold(name) == fold(asked):
+            return name
+    if asked.isdecimal() and len(asked) < 10 and 1 <= int(asked) <= len(names):
+        return names[int(asked) - 1]
+    raise ClassifyError(f"{option}: there is no column {quote(asked)}. {suggestion(asked, names)}")
+
+
+def beside(columns: dict[str, pa.ChunkedArray], taken: Iterable[str]) -> dict[str, pa.ChunkedArray]:
+    """The user's columns, renamed where one of our own output columns has the same name."""
+    ours = {fold(name) for name in taken}
+    used, renamed = ours | {fold(name) for name in columns}, {}
+    for name, cells in columns.items():
+        if fold(name) in ours:
+            while fold(name) in used:
+                name += "_input"
+            used.add(fold(name))
+        renamed[name] = cells
+    return renamed
+
+
+def cell_too_long(file: str, line: int) -> ClassifyError:
+    return ClassifyError(
+        f"{file}, line {line:,}: a cell is longer than the limit of {MAX_CELL_BYTES // MB} MB. "
+        "Shorten it, or close the quote that opens there."
+    )
+
+
+def check_cell_sizes(table: Table, file: str) -> None:
+    if table.cells.get_total_buffer_size() <= MAX_CELL_BYTES:
+        return
+    for column in table.cells.columns:
+        if not is_numeric(column):
+            lengths = pc.binary_length(column).to_numpy()
+            if lengths.max(initial=0) > MAX_CELL_BYTES:
+                raise cell_too_long(file, int(table.places[lengths.argmax()]))

@@ -1,0 +1,1 @@
+"""From labelled values to a model and its report: folds, trials, calibration, the score and the checks."""

@@ -1,0 +1,33 @@
+"""Scores from counts of rows, so that thousands of resamples cost one matrix product."""
+
+import numpy as np
+
+from selector.options import Metric
+
+
+def count_classes(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+    """For each class: rows got right, rows predicted as it, and rows that are it."""
+    return np.array(
+        [np.bincount(rows, minlength=classes) for rows in (truth[truth == predicted], predicted, truth)]
+    )
+
+
+def score_counts(metric: Metric, right: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    """Classes run along the last axis. As in scikit-learn, macro-F1 covers classes present or predicted."""
+    if metric == "accuracy":
+        return right.sum(axis=-1) / np.maximum(actual.sum(axis=-1), 1)
+    totals = actual + 0 * predicted if metric == "balanced-accuracy" else (actual + predicted) / 2
+    return (right / np.maximum(totals, 0.5)).sum(axis=-1) / np.maximum((totals > 0).sum(axis=-1), 1)
+
+
+def score(metric: Metric, truth: np.ndarray, predicted: np.ndarray, classes: int) -> float:
+    return float(score_counts(metric, *count_classes(truth, predicted, classes)))
+
+
+def guessing_score(metric: Metric, actual: np.ndarray) -> float:
+    """The best score of a guess that ignores the columns.
+
+    For accuracy that is always naming the largest class. For macro-F1 it is drawing classes as often as
+    they occur, which scores one over their number, as does any guess for balanced accuracy.
+    """
+    return float(actual.max() / actual.sum() if metric == "accuracy" else 1 / (actual > 0).sum())

@@ -1,0 +1,61 @@
+"""Share independent pieces of work between threads, or between a cluster's workers."""
+
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+def _quietly(work: Callable[..., Result], *arguments: Any) -> Result:
+    """A worker process does not inherit the filter that `training.engine` sets."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    return work(*arguments)
+
+
+def read_ahead(work: Callable[[Any], Result], items: Iterable[Any], threads: int) -> Iterator[Result]:
+    """`map(work, items)`, with a few results made in the background while the caller uses earlier ones."""
+    if threads < 2:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(min(threads, 4)) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > min(threads, 4):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Threads suit us: the solvers release the GIL, and a process would pay for the imports again."""
+
+    threads: int = 1
+    on_cluster: bool = False
+
+    def map(self, work: Callable[..., Result], *columns: Iterable[Any]) -> list[Result]:
+        calls = list(zip(*columns, strict=True))
+        if self.on_cluster and len(calls) > 1:
+            from joblib import Parallel, delayed
+
+            return Parallel(n_jobs=-1, backend="dask")(
+                delayed(_quietly)(work, *arguments) for arguments in calls
+            )
+        if self.threads == 1 or len(calls) < 2:
+            return [work(*arguments) for arguments in calls]
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            return list(pool.map(lambda arguments: work(*arguments), calls))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # after Ctrl-C, do not sit out the queue
+
+    @property
+    def local(self) -> "Workers":
+        return Workers(self.threads)
