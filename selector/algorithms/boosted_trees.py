@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from selector.algorithms.base import (
-    SingleAlgorithm,
     Bench,
     Description,
     Effects,
     Fold,
     Learner,
     Parameters,
+    SingleAlgorithm,
     Task,
     Trial,
 )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from selector.algorithms.base import SingleAlgorithm, Bench, Description, Learner, Parameters, Task, Trial
+from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import Linear, mean_square_length
 from selector.algorithms.search import Search
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.algorithms.base import SingleAlgorithm, Bench, Description, Learner, Parameters, Task, Trial
+from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.kernels import KernelModel, kernel_width
 from selector.algorithms.multiclass import class_scores
 from selector.algorithms.search import Search

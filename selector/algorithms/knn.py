@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from selector.algorithms.base import SingleAlgorithm, Bench, Description, Learner, Parameters, Task, Trial
+from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.space import Spatial, project, weigh_features
 from selector.features.encoder import Features
 from selector.report import Curve

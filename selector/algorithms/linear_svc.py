@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from selector.algorithms import multiclass
-from selector.algorithms.base import SingleAlgorithm, Bench, Description, Learner, Parameters, Task, Trial
+from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import Linear, entries, fit_binaries, mean_square_length, weights_of
 from selector.algorithms.search import Search
 from selector.features.encoder import Features, Matrix, View
@@ -70,7 +70,10 @@ class LinearSvc(SingleAlgorithm):
         totals = (
             np.bincount(matrix.indices, minlength=matrix.shape[1]) if parameters["term_weights"] else None
         )
-        tolerance = 1e-2 if first_term < matrix.shape[1] / 2 or len(task.y) >= 2_000 else 1e-3
+        is_mostly_terms = (
+            first_term < matrix.shape[1] / 100
+        )  # TF-IDF is well conditioned, so a rough fit does
+        tolerance = 1e-3 if len(task.y) < 1_000 else 4e-2 if is_mostly_terms else 1e-2
 
         def solve(rows: Matrix, positive: np.ndarray, scale: np.ndarray | None) -> np.ndarray:
             if scale is not None:
@@ -94,7 +97,7 @@ class LinearSvc(SingleAlgorithm):
             for _ in range(3):
                 weights = solve(rows[chosen], positive[chosen], scale)
                 shortfall = np.where(chosen, 0, np.maximum(rows @ weights[:-1] + weights[-1] + 1, 0))
-                if np.square(shortfall).sum() < 0.03 * positive.sum():
+                if np.square(shortfall).sum() < 0.06 * positive.sum():
                     break
                 chosen |= shortfall > 0
             return weights

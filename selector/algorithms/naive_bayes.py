@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from selector.algorithms.base import (
-    SingleAlgorithm,
     Bench,
     Description,
     Effects,
     Learner,
     Parameters,
+    SingleAlgorithm,
     Task,
     Trial,
 )

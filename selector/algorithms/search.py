@@ -5,17 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from selector.algorithms.base import SingleAlgorithm, Bench, Fold, Outcome, Parameters, Trial
+from selector.algorithms.base import Bench, Fold, Outcome, Parameters, SingleAlgorithm, Trial
 from selector.report import Curve
 
-import os
-
-_LW = float(os.environ.get("LW", 0.25))
+_LOSS_WEIGHT = 0.25
 
 
 def merit(outcome: Outcome) -> float:
     """The user's metric jumps with single rows, so the smoother log loss has a say too."""
-    return outcome.score - _LW * outcome.loss
+    return outcome.score - _LOSS_WEIGHT * outcome.loss
 
 
 class Search:

@@ -7,12 +7,12 @@ from scipy import sparse
 
 from selector.algorithms import multiclass
 from selector.algorithms.base import (
-    SingleAlgorithm,
     Bench,
     Description,
     Fold,
     Learner,
     Parameters,
+    SingleAlgorithm,
     Task,
     Trial,
 )

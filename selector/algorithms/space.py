@@ -13,10 +13,6 @@ from selector.features.encoder import Features
 _FOREST_ROWS = 3_000
 _MOST_CELLS = 25_000_000  # rows times dimensions
 _MOST_DIMENSIONS = 400
-import os
-
-_ML = int(os.environ.get("ML", 3))
-_PW = float(os.environ.get("PW", 0.5))
 
 
 def weigh_features(task: Task) -> tuple[np.ndarray, np.ndarray]:
@@ -30,14 +26,14 @@ def weigh_features(task: Task) -> tuple[np.ndarray, np.ndarray]:
     forest = ExtraTreesClassifier(
         n_estimators=20,
         max_features=int(np.clip(matrix.shape[1] // 2, 1, 30 + np.sqrt(matrix.shape[1]))),
-        min_samples_leaf=max(_ML if len(sample.y) > 100 else 1, task.classes // 100),
+        min_samples_leaf=max(3 if len(sample.y) > 100 else 1, task.classes // 100),
         random_state=task.seed,
     )
     importance = forest.fit(matrix, sample.y).feature_importances_ + 1e-9
     order = np.argsort(-importance, kind="stable")
     enough = np.searchsorted(np.cumsum(importance[order]), 0.99 * importance.sum()) + 1
     kept = np.sort(order[: min(enough, _MOST_DIMENSIONS, max(_MOST_CELLS // len(task.y), 30))])
-    weights = importance[kept] ** _PW
+    weights = np.sqrt(importance[kept])
     return kept, (weights / np.linalg.norm(weights)).astype(np.float32)
 
 

@@ -21,6 +21,7 @@ from selector.tables.table import Table, as_strings, is_blank, is_numeric
 
 SAMPLE_ROWS = 5_000
 _PARSED_SHARE = 0.9
+_JUDGED_CHARACTERS = 1_000
 _ID_NAME = re.compile(
     r"(.*[\W_])?(id|uuid|guid)|id[\W_].*|(row|record|serial|case)[\W_]?(no\.?|num|number|index)?|no\.?|#"
     r"|(user|customer|order|passenger|patient|item|product|row)id|index|idx|key|unnamed: \d+|__index_level_\d+__"
@@ -200,11 +201,11 @@ def _is_error(key: str) -> bool:
 
 
 def _as_words(name: str, cells: pa.ChunkedArray, is_text: bool, what: str = "") -> Column:
-    coded = code(cells, category_key)
+    coded = code(pc.utf8_slice_codeunits(as_strings(cells), 0, _JUDGED_CHARACTERS), category_key)
     counts = np.bincount(coded.codes)
     keys = [key for key in coded.keys if key]
     rows = int(sum(count for key, count in zip(coded.keys, counts, strict=True) if key))
-    some = [key[:2000] for key in keys[:: len(keys) // 300 + 1]] or [""]
+    some = keys[:: len(keys) // 300 + 1] or [""]
     words = sum(map(_count_words, some)) / len(some)
     unique = len(keys) / max(rows, 1)
     text = Column(name, "text", f"free text, about {plural(max(round(words), 1), 'word')} a cell")

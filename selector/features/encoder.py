@@ -140,6 +140,11 @@ class Features:
     def __len__(self) -> int:
         return len(self.scaled)
 
+    @property
+    def entries(self) -> int:
+        """Of the plain view, without building it."""
+        return self.scaled.size + len(self) * len(self.levels) + sum(counts.nnz for counts in self.counts)
+
     def take(self, rows: np.ndarray | slice) -> "Features":
         levels, counts = [one[rows] for one in self.levels], [one[rows] for one in self.counts]
         return Features(

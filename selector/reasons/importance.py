@@ -14,7 +14,7 @@ from selector.report import Importance
 
 _MOST_ROWS = 2_000
 _MOST_CELLS = 300_000
-_MOST_TERMS = 300_000
+_MOST_TERMS = 200_000
 _COLUMNS = 5
 _WORDS = 10
 

@@ -1,7 +1,6 @@
 """`explain` on a terminal."""
 
 from selector.flowchart import TITLES
-from selector.render import phrases
 from selector.render.chart import TAKEN, chart_lines, off_chart
 from selector.render.console import Screen, text
 from selector.render.summary import model_line, show_data, show_verdict

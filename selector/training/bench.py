@@ -16,9 +16,6 @@ from selector.training.folds import Plan
 from selector.training.metrics import score
 from selector.workers import Workers
 
-import os
-
-_EW = float(os.environ.get("EW", 0.5))
 _POWERS = (0.0, 0.25, 0.5, 0.75, 1.0)
 
 
@@ -98,9 +95,7 @@ class SharedFolds:
         shifts = [(power * np.log(self.priors)).astype(np.float32) for power in powers]
         choices = [(logits - shift).argmax(axis=1).astype(np.int16) for shift in shifts]
         results = [score(self.metric, truth, predicted, classes) for predicted in choices]
-        # Neighbouring powers vote too, which keeps one lucky row from setting the cut-off.
-        steadied = np.convolve(np.pad(results, 1, mode="edge"), [_EW / 2, 1, _EW / 2], "valid")
-        best = int(steadied.argmax()) if max(results) < 1 else int(np.argmax(results))
+        best = int(np.argmax(results))
         if len(folds) == len(self.folds):
             self.contenders += choices
         return Outcome(results[best], loss, stacked, choices[best], replace(calibration, power=powers[best]))

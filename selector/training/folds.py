@@ -9,6 +9,8 @@ from selector.errors import ClassifyError
 from selector.flowchart import LARGE_ROWS
 
 _ALL_FOLDS_ROWS = 20_000
+_HALF_IS_ENOUGH_ROWS = 4_000
+_ALL_FOLDS_WORK = 4_000_000  # matrix entries times binary models
 _HELD_OUT_CELLS = 8_000_000  # rows times classes
 
 
@@ -58,8 +60,9 @@ def assign_folds(y: np.ndarray, units: np.ndarray, count: int, seed: int) -> np.
     return folds[units]
 
 
-def plan_folds(y: np.ndarray, units: np.ndarray, total_rows: int, seed: int, complete: bool = False) -> Plan:
-    """With `complete`, every row is held out once, however many there are."""
+def plan_folds(y: np.ndarray, units: np.ndarray, total_rows: int, seed: int, entries: int | None) -> Plan:
+    """Fewer folds are scored as rows and matrix `entries` grow. With None, every row is held out once."""
+    complete = entries is None
     rows, counts = len(y), np.bincount(y)
     wanted = 4 if 2_000 <= rows < _ALL_FOLDS_ROWS or (complete and rows >= 2_000) else 5
     # Folds shrink for a small class, but one tiny class must not halve what the others learn from.
@@ -68,8 +71,12 @@ def plan_folds(y: np.ndarray, units: np.ndarray, total_rows: int, seed: int, com
     )
     folds = assign_folds(y, units, count, seed)
     scored, most = count, rows
-    if not complete:
-        scored = 1 if total_rows >= LARGE_ROWS else min(count, 2) if rows >= _ALL_FOLDS_ROWS else count
+    if entries is not None:
+        work = entries * (1 if len(counts) == 2 else len(counts))
+        if rows >= _ALL_FOLDS_ROWS or (rows >= _HALF_IS_ENOUGH_ROWS and work > _ALL_FOLDS_WORK):
+            scored = min(count, 2)
+        if total_rows >= LARGE_ROWS:
+            scored = 1
         most = min(50_000 if scored == 1 else 8_000, max(_HELD_OUT_CELLS // len(counts) // scored, 400))
     random, splits = np.random.default_rng(seed), []
     for fold in range(scored):

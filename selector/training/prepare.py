@@ -153,6 +153,7 @@ def prepare(source: Labelled, options: FitOptions, workers: Workers) -> Prepared
     elif natural:
         units = np.arange(len(y))
 
+    features = fit_features(kinds, values, len(source.classes), total, is_text_data(columns)[0])
     time = None if options.time is None else _time_rule(source, options.time, columns)
     if time:
         times = read_times(table, time)
@@ -163,10 +164,9 @@ def prepare(source: Labelled, options: FitOptions, workers: Workers) -> Prepared
             )
             notices.append(notice("undated-rows", message))
     else:
-        plan = plan_folds(y, units, total, options.seed)
+        plan = plan_folds(y, units, total, options.seed, features.entries)
     if group:
         plan.method += f", each {quote(group)} kept in one fold"
-    features = fit_features(kinds, values, len(source.classes), total, is_text_data(columns)[0])
     return Prepared(source, columns, values, features, y, fingerprints, natural, plan, notices, group, time)
 
 
@@ -176,7 +176,7 @@ def prepare_matrix(source: Labelled, matrix: sparse.csr_array, options: FitOptio
     fingerprints = (matrix @ np.random.default_rng(0).random(matrix.shape[1])).view(np.uint64)
     different, units = np.unique(fingerprints, return_inverse=True)
     natural = len(different) < 10 or matrix.shape[1] < 10
-    plan = plan_folds(y, np.arange(len(y)) if natural else units, len(y), options.seed)
+    plan = plan_folds(y, np.arange(len(y)) if natural else units, len(y), options.seed, matrix.nnz)
     features = fit_features([], matrix, len(source.classes), len(y), False)
     columns = [Column("X", "number", f"a sparse matrix of {plural(matrix.shape[1], 'feature')}")]
     return Prepared(source, columns, [], features, y, fingerprints, natural, plan, [])

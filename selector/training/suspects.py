@@ -22,7 +22,7 @@ def _out_of_fold(data: Prepared, task: Task, best: Trial) -> Iterator[tuple[np.n
         yield data.plan.held_out, best.outcome.scores
         return
     task, step = replace(task, feed=None), max(_BATCH_CELLS // task.classes, 1)
-    for train, test in plan_folds(data.y, data.plan.units, len(data.y), task.seed, complete=True).splits:
+    for train, test in plan_folds(data.y, data.plan.units, len(data.y), task.seed, entries=None).splits:
         fold = make_fold(0, task, train, test)
         learner, _ = ALGORITHMS[best.algorithm].refit(fold.train, best.afresh())
         for start in range(0, len(test), step):
