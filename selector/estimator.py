@@ -126,7 +126,7 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         table = Table(table.cells.append_column(target, pa.array(labels, pa.string())), table.places)
         source = Labelled(table.take(labels != ""), target, "given as y", classes, notices)
         if sparse.issparse(X):
-            data = prepare_matrix(source, sparse.csr_array(X)[labels != ""], options)
+            data = prepare_matrix(source, _as_sparse(X)[labels != ""], options)
         else:
             data = prepare(source, options, workers)
         model = train(data, options, workers, Progress(), deadline_of(options)).model
@@ -153,14 +153,12 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         model, X = self._model, _as_frame_if_text(X)
         if model.encoder.given_scale is not None:
-            return model.encoder.encode(sparse.csr_array(validate_data(self, X, reset=False, **_ARRAYS)))
+            return model.encoder.encode(_as_sparse(validate_data(self, X, reset=False, **_ARRAYS)))
         names = [column.name for column in model.columns]
         if not isinstance(X, pd.DataFrame):
             X = validate_data(self, X, reset=False, **_ARRAYS)
             table = _from_array(X.toarray() if sparse.issparse(X) else X, names)
-        elif _has_names(X) and (
-            model.layout["header"] or {column.name for column in model.used} <= set(X.columns)
-        ):
+        elif _has_names(X) and (model.layout["header"] or {column.name for column in model.used} <= set(X.columns)):
             table = from_frame(X)
         elif X.shape[1] == len(names):
             table = from_frame(X.set_axis(names, axis=1))
@@ -207,9 +205,7 @@ def _has_names(frame: pd.DataFrame) -> bool:
 
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:
-    return (
-        frame if _has_names(frame) else frame.set_axis([f"c{i + 1}" for i in range(frame.shape[1])], axis=1)
-    )
+    return frame if _has_names(frame) else frame.set_axis([f"c{i + 1}" for i in range(frame.shape[1])], axis=1)
 
 
 def _as_frame_if_text(X: Any) -> Any:
@@ -219,6 +215,12 @@ def _as_frame_if_text(X: Any) -> Any:
         if array.dtype.kind in "OUT" and array.ndim in (1, 2) and any(isinstance(v, str) for v in array.flat):
             return X.to_frame() if isinstance(X, pd.Series) else pd.DataFrame(array)
     return X
+
+
+def _as_sparse(X: Any) -> sparse.csr_array:
+    """Empty values count as zero, and indices are as narrow as the solvers need them."""
+    X = sparse.csr_array(X)
+    return sparse.csr_array((np.nan_to_num(X.data), X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
 
 
 def _from_array(X: np.ndarray, names: list[str] | None = None) -> Table:
@@ -231,21 +233,15 @@ def _as_labels(y: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
     codes, values = pd.factorize(y)
     check_classification_targets(np.repeat(values, 2))
     texts = [tidy(str(value)) for value in values]
-    originals = {
-        text: text if isinstance(value, str) else value for text, value in zip(texts, values, strict=True)
-    }
+    originals = {text: text if isinstance(value, str) else value for text, value in zip(texts, values, strict=True)}
     return np.array([*texts, ""], dtype=object)[codes], originals
 
 
 def from_saved(saved: modelfile.Saved) -> FlowchartClassifier:
     model = Model.from_saved(saved)
     settings = model.report["settings"]
-    chosen = {
-        name: settings[name] for name in ("algorithm", "extended", "multiclass", "metric", "good_enough")
-    }
-    estimator = FlowchartClassifier(
-        **model.python.get("parameters", chosen | {"random_state": settings["seed"]})
-    )
+    chosen = {name: settings[name] for name in ("algorithm", "extended", "multiclass", "metric", "good_enough")}
+    estimator = FlowchartClassifier(**model.python.get("parameters", chosen | {"random_state": settings["seed"]}))
     estimator._adopt(model)
     scale = model.encoder.given_scale
     estimator.n_features_in_ = len(model.columns if scale is None else scale)

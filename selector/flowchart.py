@@ -100,11 +100,7 @@ CHART: dict[str, Question | Attempt] = {
 
 
 def walk(
-    facts: Facts,
-    run_trial: Callable[[str], float | Skipped],
-    *,
-    extended: bool = False,
-    forced: str | None = None,
+    facts: Facts, run_trial: Callable[[str], float | Skipped], *, extended: bool = False, forced: str | None = None
 ) -> Walk:
     """Follow the chart, calling `run_trial` for each algorithm on the way."""
     walked = Walk()

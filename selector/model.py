@@ -56,9 +56,7 @@ class Model:
         step = self.batch_rows
         if len(features) <= step:
             return self.calibration.probabilities(self.learner.decide(features))
-        return np.vstack(
-            [self.probabilities(features.take(slice(i, i + step))) for i in range(0, len(features), step)]
-        )
+        return np.vstack([self.probabilities(features.take(slice(i, i + step))) for i in range(0, len(features), step)])
 
     def to_saved(self) -> Saved:
         state = {

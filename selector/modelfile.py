@@ -72,9 +72,7 @@ class Saved:
             )
         try:
             saved = cls(payload["report"], payload["state"], payload["arrays"], name)
-            is_whole = (
-                version == FORMAT and saved.checksum() == payload["checksum"] and "score" in saved.report
-            )
+            is_whole = version == FORMAT and saved.checksum() == payload["checksum"] and "score" in saved.report
         except (TypeError, KeyError, AttributeError, ValueError, RecursionError):
             is_whole = False
         if not is_whole:
@@ -125,12 +123,8 @@ class _Unpickler(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) != RESTORE:
-            raise _foreign(
-                self.name, f": loading it would run {module[:60]}.{name[:60]}, so it was not loaded"
-            )
-        return lambda version, *payload: Saved.from_pickle(
-            version, payload[0] if payload else None, self.name
-        )
+            raise _foreign(self.name, f": loading it would run {module[:60]}.{name[:60]}, so it was not loaded")
+        return lambda version, *payload: Saved.from_pickle(version, payload[0] if payload else None, self.name)
 
 
 def _decompress(data: bytes, decompressor: Any, name: str) -> bytes:

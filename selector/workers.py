@@ -43,11 +43,10 @@ class Workers:
     def map(self, work: Callable[..., Result], *columns: Iterable[Any]) -> list[Result]:
         calls = list(zip(*columns, strict=True))
         if self.on_cluster and len(calls) > 1:
-            from joblib import Parallel, delayed
+            from joblib import Parallel, delayed, parallel_config
 
-            return Parallel(n_jobs=-1, backend="dask")(
-                delayed(_quietly)(work, *arguments) for arguments in calls
-            )
+            with parallel_config(backend="dask"):
+                return Parallel(n_jobs=-1)(delayed(_quietly)(work, *arguments) for arguments in calls)
         if self.threads == 1 or len(calls) < 2:
             return [work(*arguments) for arguments in calls]
         pool = ThreadPoolExecutor(self.threads)

@@ -42,11 +42,7 @@ class Blended(Learner):
         return total
 
     def state(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            "members": [member.state() for member in self.members],
-            "factors": self.factors,
-        }
+        return {"kind": self.kind, "members": [member.state() for member in self.members], "factors": self.factors}
 
     @classmethod
     def restore(cls, state: dict[str, Any], restore_any: Callable[[dict[str, Any]], Learner]) -> Self:
@@ -59,16 +55,12 @@ def _best_shares(members: list[Trial], truth: np.ndarray) -> np.ndarray:
     from scipy.special import log_softmax
 
     rows = np.arange(0, len(truth), members[0].outcome.scores.size // _FITTED_CELLS + 1)
-    logits = np.array(
-        [trial.outcome.calibration.logits(trial.outcome.scores[rows]) for trial in members], dtype=float
-    )
+    logits = np.array([trial.outcome.calibration.logits(trial.outcome.scores[rows]) for trial in members], dtype=float)
     own = logits[:, np.arange(len(rows)), truth[rows]].mean(axis=1)
 
     def loss(shares: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(np.tensordot(shares, logits, axes=1), axis=1)
-        return -logs[np.arange(len(rows)), truth[rows]].mean(), np.tensordot(logits, np.exp(logs)) / len(
-            rows
-        ) - own
+        return -logs[np.arange(len(rows)), truth[rows]].mean(), np.tensordot(logits, np.exp(logs)) / len(rows) - own
 
     even = np.full(len(members), 1 / len(members))
     shares = minimize(loss, even, jac=True, method="L-BFGS-B", bounds=[(1e-3, 2)] * len(members)).x
@@ -93,9 +85,7 @@ class Blend(Algorithm):
         shares = _best_shares(tried, np.concatenate([fold.truth for fold in bench.folds]))
         kept = np.flatnonzero(shares >= min(_LEAST_SHARE, np.sort(shares)[-2]))
         members, shares = [tried[i] for i in kept], shares[kept] / shares[kept].sum()
-        weights = {
-            trial.algorithm: round(float(share), 3) for trial, share in zip(members, shares, strict=True)
-        }
+        weights = {trial.algorithm: round(float(share), 3) for trial, share in zip(members, shares, strict=True)}
         scores = np.tensordot(_factors(members, weights), [trial.outcome.scores for trial in members], axes=1)
         by_fold = np.split(scores, np.cumsum([len(fold.truth) for fold in bench.folds])[:-1])
         return Trial(self.name, {"weights": weights}, bench.judge(by_fold), members=members)
@@ -103,7 +93,5 @@ class Blend(Algorithm):
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
         members, weights = trial.members, trial.parameters["weights"]
         learners = [self.algorithms[member.algorithm].refit(task, member)[0] for member in members]
-        line = "The blend's weights: " + ", ".join(
-            f"{TITLES[name]} {share:.0%}" for name, share in weights.items()
-        )
+        line = "The blend's weights: " + ", ".join(f"{TITLES[name]} {share:.0%}" for name, share in weights.items())
         return Blended(learners, _factors(members, weights)), Description({"weights": weights}, [line + "."])

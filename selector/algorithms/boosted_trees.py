@@ -1,5 +1,6 @@
 """Gradient-boosted trees, by LightGBM: its text format is stable, and it gives exact contributions."""
 
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -39,6 +40,11 @@ def _lightgbm() -> Any:
     return lightgbm
 
 
+def _threads(task: Task) -> int:
+    """On little data, threads spend longer waiting for each other than working."""
+    return task.workers.threads if task.features.entries > 100_000 else 1
+
+
 def _input(features: Features) -> Any:
     matrix = features.matrix("compact")
     return sparse.csr_matrix(matrix) if sparse.issparse(matrix) else matrix
@@ -71,9 +77,7 @@ class Trees(Learner):
             parts += sparse.diags_array(shares[:, own]) @ sparse.csr_array(values)[:, :-1]
         widths = features.text_widths("compact")
         bounds = np.cumsum([matrix.shape[1] - sum(widths), *widths])
-        terms = [
-            (parts * matrix.sign())[:, start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)
-        ]
+        terms = [(parts * matrix.sign())[:, start:stop] for start, stop in itertools.pairwise(bounds)]
         columns = (parts @ grouping(features, "compact")).toarray()
         for column, words in zip(features.encoder.columns_of("text"), terms, strict=True):
             columns[:, column] -= words.sum(axis=1)
@@ -90,11 +94,7 @@ class BoostedTrees(SingleAlgorithm):
     def tune(self, bench: Bench) -> Trial:
         rows = len(bench.whole.y)
         rounds = int(np.clip(_MOST_TREES // bench.whole.classes, 20, 400))
-        usual = {
-            "leaves": 63 if rows > 50_000 else 31,
-            "rate": 0.1 if rows > 5_000 else 0.06,
-            "rounds": rounds,
-        }
+        usual = {"leaves": 63 if rows > 50_000 else 31, "rate": 0.1 if rows > 5_000 else 0.06, "rounds": rounds}
         if bench.whole.classes > 10:
             usual["rate"] = 0.15
         candidates = [usual | {"random_splits": False}]
@@ -107,16 +107,12 @@ class BoostedTrees(SingleAlgorithm):
 
             def run(fold: Fold, parameters: Parameters = parameters) -> tuple[int, np.ndarray]:
                 booster = self._boost(fold.train, parameters, fold)
-                raw = booster.predict(
-                    _input(fold.test), raw_score=True, num_threads=fold.train.workers.threads
-                )
+                raw = booster.predict(_input(fold.test), raw_score=True, num_threads=_threads(fold.train))
                 scores = class_scores(raw.reshape(len(fold.test), -1), fold.train.classes, "ovr")
                 return booster.best_iteration or booster.current_iteration(), scores
 
             results = bench.each_fold(run)
-            chosen = parameters | {
-                "rounds": max(round(1.1 * float(np.mean([used for used, _ in results]))), 1)
-            }
+            chosen = parameters | {"rounds": max(round(1.1 * float(np.mean([used for used, _ in results]))), 1)}
             trials.append(Trial(self.name, chosen, bench.judge([scores for _, scores in results])))
         return max(trials, key=lambda trial: merit(trial.outcome))
 
@@ -136,7 +132,7 @@ class BoostedTrees(SingleAlgorithm):
             "lambda_l2": 1.0,
             "deterministic": True,
             "force_col_wise": True,
-            "num_threads": task.workers.threads,
+            "num_threads": _threads(task),
             "seed": task.seed % 2**31,
             "verbosity": -1,
         }

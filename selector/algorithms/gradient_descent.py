@@ -49,9 +49,7 @@ class MiniBatchDescent(SingleAlgorithm):
         epochs: list[float] = list(range(1, len(losses) + 1))
         trial.curve = {"x_name": "epoch", "y_name": "loss", "x": epochs, "y": losses, "chosen": len(losses)}
         line = f"{len(losses)} epochs with {size:,} rows a step took the loss from {losses[0]:.3f} to {losses[-1]:.3f}."
-        return learner, Description(
-            {"epochs": len(losses), "batch_size": size, "loss_by_epoch": losses}, [line]
-        )
+        return learner, Description({"epochs": len(losses), "batch_size": size, "loss_by_epoch": losses}, [line])
 
 
 class BatchDescent(MiniBatchDescent):

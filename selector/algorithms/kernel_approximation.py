@@ -45,9 +45,7 @@ class KernelApproximation(SingleAlgorithm):
         points = project(task.features, kept, scale)
         gamma = kernel_width(points, parameters["sharpness"])
         components = min(parameters["components"], len(points))
-        mapping = Nystroem(gamma=gamma, n_components=components, random_state=task.seed).fit(
-            points.astype(float)
-        )
+        mapping = Nystroem(gamma=gamma, n_components=components, random_state=task.seed).fit(points.astype(float))
         step = Stepper(
             {"loss": "modified_huber", "alpha": 1e-7, "rate": 0.2}, task.classes, "ovr", task.workers.threads
         )
@@ -64,7 +62,5 @@ class KernelApproximation(SingleAlgorithm):
 
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
         learner = self.fit(task, trial.parameters)
-        line = (
-            f"An RBF kernel with gamma = {learner.gamma:.3g}, approximated from {len(learner.centres)} rows."
-        )
+        line = f"An RBF kernel with gamma = {learner.gamma:.3g}, approximated from {len(learner.centres)} rows."
         return learner, Description({"gamma": float(f"{learner.gamma:.4g}")}, [line])

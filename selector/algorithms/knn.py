@@ -62,9 +62,7 @@ class Neighbours(Spatial):
     def decide_points(self, points: np.ndarray) -> np.ndarray:
         distances, found = self.nearest(points, self.k)
         k = found.shape[1]
-        return self.scores(
-            next(tally_votes(distances, self.labels[found], len(self.priors), self.weighting, [k])), k
-        )
+        return self.scores(next(tally_votes(distances, self.labels[found], len(self.priors), self.weighting, [k])), k)
 
     def nearest_rows(self, features: Features, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The nearest training rows, and their classes."""
@@ -81,10 +79,7 @@ class Knn(SingleAlgorithm):
         spare = {"k": ks[-1], "weights": "uniform"}
         learners = bench.each_fold(lambda fold: self.fit(fold.train, spare))
         # The query has threads of its own, so folds take turns.
-        queries = [
-            one.nearest(one.points(fold.test), ks[-1])
-            for one, fold in zip(learners, bench.folds, strict=True)
-        ]
+        queries = [one.nearest(one.points(fold.test), ks[-1]) for one, fold in zip(learners, bench.folds, strict=True)]
 
         errors: dict[str, list[float]] = {}
         best: tuple[float, Parameters, list[np.ndarray]] | None = None
@@ -116,9 +111,7 @@ class Knn(SingleAlgorithm):
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
         k, curve = trial.parameters["k"], trial.curve
         assert curve is not None
-        votes = (
-            "Nearer ones count for more" if trial.parameters["weights"] == "distance" else "Each has one vote"
-        )
+        votes = "Nearer ones count for more" if trial.parameters["weights"] == "distance" else "Each has one vote"
         lines = [
             f"k = {k} had the lowest error (1 minus the score) of the values tried, so the {k} nearest "
             f"training rows decide. {votes}.",

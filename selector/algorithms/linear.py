@@ -1,5 +1,6 @@
 """What the linear algorithms share: the fitted model, and its exact contributions."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -38,12 +39,7 @@ def against_the_others(weights: np.ndarray) -> np.ndarray:
 
 
 def linear_effects(
-    features: Features,
-    view: View,
-    directions: np.ndarray,
-    picks: np.ndarray,
-    signs: np.ndarray,
-    means: np.ndarray,
+    features: Features, view: View, directions: np.ndarray, picks: np.ndarray, signs: np.ndarray, means: np.ndarray
 ) -> Effects:
     """Split row i's product with `signs[i] * directions[:, picks[i]]` between its columns and terms."""
     matrix = sparse.csr_array(features.matrix(view))
@@ -54,7 +50,7 @@ def linear_effects(
     by_column = grouping(features, view)[:table]
     usual = (by_column.T @ (directions[:table] * means[:, None])).T[picks] * signs[:, None]
     bounds = np.cumsum([table, *features.text_widths(view)])
-    terms = [parts[:, start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]
+    terms = [parts[:, start:stop] for start, stop in itertools.pairwise(bounds)]
     return Effects((parts[:, :table] @ by_column).toarray() - usual, terms)
 
 
@@ -82,9 +78,7 @@ class Linear(Learner):
     def margins(self, features: Features) -> np.ndarray:
         matrix = features.matrix(self.view)
         # Dense products round differently with the batch's shape; in float64 that never shows.
-        return (matrix if sparse.issparse(matrix) else matrix.astype(float)) @ self.weights[
-            :-1
-        ] + self.weights[-1]
+        return (matrix if sparse.issparse(matrix) else matrix.astype(float)) @ self.weights[:-1] + self.weights[-1]
 
     def decide(self, features: Features) -> np.ndarray:
         return decomposition.class_scores(self.margins(features), self.classes, self.multiclass)

@@ -19,9 +19,7 @@ def _view(parameters: Parameters) -> View:
     return "curved" if parameters["splines"] else "plain"
 
 
-def _stress_telling_terms(
-    matrix: sparse.csr_array, positive: np.ndarray, totals: np.ndarray, first: int
-) -> np.ndarray:
+def _stress_telling_terms(matrix: sparse.csr_array, positive: np.ndarray, totals: np.ndarray, first: int) -> np.ndarray:
     """A scale for each feature: the root of a term's Naive Bayes log-count ratio, and 1 before `first`."""
     inside = np.bincount(matrix[positive].indices, minlength=matrix.shape[1])
     ratio = (inside + 1) / (totals - inside + 1)
@@ -47,11 +45,7 @@ class LinearSvc(SingleAlgorithm):
         sample = max(plain.shape[0] * _SAMPLE_WORK // work, 2_000) if work > _FULL_SEARCH_WORK else None
         search = Search(self, bench, sample if len(task.y) >= 2_000 else None, inside=task.classes > 4)
 
-        start = {
-            "C": float(f"{1 / mean_square_length(plain):.1g}"),
-            "splines": may_bend,
-            "term_weights": False,
-        }
+        start = {"C": float(f"{1 / mean_square_length(plain):.1g}"), "splines": may_bend, "term_weights": False}
         search.attempt(start)
         if bench.is_text:
             search.attempt(start | {"term_weights": True})
@@ -67,19 +61,13 @@ class LinearSvc(SingleAlgorithm):
         matrix = task.features.matrix(view).astype(float)
         first_term = matrix.shape[1] - sum(task.features.text_widths(view))
         is_shared = task.classes == 2 or task.multiclass == "ovr"
-        totals = (
-            np.bincount(matrix.indices, minlength=matrix.shape[1]) if parameters["term_weights"] else None
-        )
-        is_mostly_terms = (
-            first_term < matrix.shape[1] / 100
-        )  # TF-IDF is well conditioned, so a rough fit does
+        totals = np.bincount(matrix.indices, minlength=matrix.shape[1]) if parameters["term_weights"] else None
+        is_mostly_terms = first_term < matrix.shape[1] / 100  # TF-IDF is well conditioned, so a rough fit does
         tolerance = 1e-3 if len(task.y) < 1_000 else 4e-2 if is_mostly_terms else 1e-2
 
         def solve(rows: Matrix, positive: np.ndarray, scale: np.ndarray | None) -> np.ndarray:
             if scale is not None:
-                rows = sparse.csr_array(
-                    (rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape
-                )
+                rows = sparse.csr_array((rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape)
             # The dual solver draws on one random generator for the whole process, so threads would
             # change its result. The primal one draws nothing.
             model = LinearSVC(C=parameters["C"], dual=False, tol=tolerance, max_iter=50, random_state=0)
@@ -136,7 +124,5 @@ def _count_support(learner: Linear, features: Features, y: np.ndarray) -> int:
         own = y[start : start + step, None]
         margins = learner.margins(features if step >= len(y) else features.take(slice(start, start + step)))
         is_negative = (own == negative) | ((negative == multiclass.REST) & (own != positive))
-        count += int(
-            (((own == positive) & (margins <= 1)) | (is_negative & (margins >= -1))).any(axis=1).sum()
-        )
+        count += int((((own == positive) & (margins <= 1)) | (is_negative & (margins >= -1))).any(axis=1).sum())
     return count

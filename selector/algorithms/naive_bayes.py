@@ -6,16 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from selector.algorithms.base import (
-    Bench,
-    Description,
-    Effects,
-    Learner,
-    Parameters,
-    SingleAlgorithm,
-    Task,
-    Trial,
-)
+from selector.algorithms.base import Bench, Description, Effects, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import against_the_others, grouping, linear_effects, table_means
 from selector.algorithms.search import Search
 from selector.features.encoder import Features, View
@@ -58,9 +49,7 @@ class Bayes(Learner):
         scores = features.matrix(self.view) @ self.log_chances + np.log(self.class_rows)
         for own in range(len(self.class_rows) * self.gaussian):
             scores[:, own] += self._densities(features.scaled, own).sum(axis=1)
-        return np.maximum(
-            (scores - scores.max(axis=1, keepdims=True)) * self._damping(features), -_WIDEST_GAP
-        )
+        return np.maximum((scores - scores.max(axis=1, keepdims=True)) * self._damping(features), -_WIDEST_GAP)
 
     def effects(self, features: Features, classes: np.ndarray) -> Effects:
         damping = self._damping(features)
@@ -121,9 +110,7 @@ class NaiveBayes(SingleAlgorithm):
         lines = []
         if len(learner.counts):
             kind = "Laplace smoothing" if alpha == 1 else "Smoothing (Laplace's 1 was tried too)"
-            lines.append(
-                f"Multinomial on words and categories. {kind} adds alpha = {alpha:g} to every count."
-            )
+            lines.append(f"Multinomial on words and categories. {kind} adds alpha = {alpha:g} to every count.")
         if learner.centres.size:
             lines.append("Continuous columns are taken as Gaussian within each class.")
         return learner, Description({"smoothing": alpha, "gaussian": bool(learner.centres.size)}, lines)

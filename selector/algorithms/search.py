@@ -79,9 +79,7 @@ class Search:
                 return known if known is not None and fold.number == 0 else scores(fold)
 
             outcome = self.bench.judge(self.bench.each_fold(once, inside=self.inside))
-            notes.append(
-                f"To save time, its settings were compared on one fold, with {len(self.sample.y):,} rows."
-            )
+            notes.append(f"To save time, its settings were compared on one fold, with {len(self.sample.y):,} rows.")
         return Trial(self.algorithm.name, parameters, outcome, curve, notes)
 
     def _curve(self, along: str, best: Parameters) -> Curve:

@@ -6,16 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from selector.algorithms import multiclass
-from selector.algorithms.base import (
-    Bench,
-    Description,
-    Fold,
-    Learner,
-    Parameters,
-    SingleAlgorithm,
-    Task,
-    Trial,
-)
+from selector.algorithms.base import Bench, Description, Fold, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import Linear, fit_binaries, mean_square_length, weights_of
 from selector.algorithms.search import Search, merit
 from selector.errors import plural
@@ -48,9 +39,7 @@ class Stepper:
         return replace(self, parameters=self.parameters | {"rate": self.parameters["rate"] / (1 + turn / 3)})
 
     def zeros(self, width: int) -> np.ndarray:
-        return np.zeros(
-            (width + 1, len(multiclass.binary_problems(self.classes, self.multiclass))), np.float32
-        )
+        return np.zeros((width + 1, len(multiclass.binary_problems(self.classes, self.multiclass))), np.float32)
 
     def __call__(self, weights: np.ndarray, features: Features, y: np.ndarray, seed: int) -> np.ndarray:
         return self.on_matrix(weights, features.matrix(self.view), y, seed)
@@ -80,9 +69,7 @@ class Stepper:
 
         problems = multiclass.binary_problems(self.classes, self.multiclass)
         if sparse.issparse(matrix):
-            matrix = sparse.csr_array(
-                (matrix.data.astype(float), matrix.indices, matrix.indptr), matrix.shape
-            )
+            matrix = sparse.csr_array((matrix.data.astype(float), matrix.indices, matrix.indptr), matrix.shape)
         return fit_binaries(matrix.astype(float, copy=False), y, problems, Workers(self.threads), fit_one)
 
 
@@ -113,9 +100,7 @@ class Sgd(SingleAlgorithm):
         search.climb("rate", 3, 2)
         trial = self._train(bench, search.best)
         if search.sample:
-            trial.notes.append(
-                f"Its loss and step size were chosen on a sample of {len(search.sample.y):,} rows."
-            )
+            trial.notes.append(f"Its loss and step size were chosen on a sample of {len(search.sample.y):,} rows.")
         return trial
 
     def _train(self, bench: Bench, parameters: Parameters) -> Trial:
@@ -124,14 +109,10 @@ class Sgd(SingleAlgorithm):
         best: Trial | None = None
         for turn in range(_MOST_EPOCHS):
 
-            def advance(
-                fold: Fold, turn: int = turn, before: dict = weights
-            ) -> tuple[np.ndarray, np.ndarray]:
+            def advance(fold: Fold, turn: int = turn, before: dict = weights) -> tuple[np.ndarray, np.ndarray]:
                 stepped = _epoch(fold.train, parameters, before.get(fold.number), turn)
                 view, task = parameters["features"], fold.train
-                return stepped, Linear(view, stepped, task.classes, task.multiclass, np.zeros(0)).decide(
-                    fold.test
-                )
+                return stepped, Linear(view, stepped, task.classes, task.multiclass, np.zeros(0)).decide(fold.test)
 
             results = bench.each_fold(advance)
             weights = {number: stepped for number, (stepped, _) in enumerate(results)}
@@ -157,7 +138,9 @@ class Sgd(SingleAlgorithm):
 
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
         parameters, epochs = trial.parameters, trial.parameters["epochs"]
-        line = f"{plural(epochs, 'epoch')} of one random row a step, with {parameters['loss']} loss and averaged weights."
+        line = (
+            f"{plural(epochs, 'epoch')} of one random row a step, with {parameters['loss']} loss and averaged weights."
+        )
         if trial.start is None:
             learner = self.fit(task, parameters)
         else:

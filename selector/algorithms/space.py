@@ -77,8 +77,6 @@ class Spatial(Learner):
         directions = np.zeros((width, y.max() + 1))
         for own in np.unique(y):
             directions[self.kept, own] = (points[y == own].mean(axis=0) - self.middle) * self.scale
-        effects = linear_effects(
-            features, "compact", directions, y, np.ones(len(y)), table_means(features, "compact")
-        )
+        effects = linear_effects(features, "compact", directions, y, np.ones(len(y)), table_means(features, "compact"))
         effects.columns += 0.25 * points.var(axis=0) @ grouping(features, "compact")[self.kept]
         return effects

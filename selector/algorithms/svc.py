@@ -1,5 +1,6 @@
 """SVC with an RBF kernel."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,7 @@ class SupportVectors(KernelModel):
 
     def combine(self, similarities: np.ndarray) -> np.ndarray:
         bounds = np.cumsum([0, *self.support])
-        blocks = [slice(start, stop) for start, stop in zip(bounds, bounds[1:], strict=False)]
+        blocks = [slice(start, stop) for start, stop in itertools.pairwise(bounds)]
         # A class's vectors have one coefficient for each other class, in class order.
         sums = np.stack([similarities[:, block] @ self.weights[:, block].T for block in blocks], axis=1)
         first, second = np.triu_indices(self.classes, 1)
@@ -50,9 +51,7 @@ class RbfSvc(SingleAlgorithm):
         search.climb("C", 4, 2)
         trial = search.finish("C")
         if len(bench.whole.y) > MOST_ROWS:
-            trial.notes.append(
-                f"It learned from a sample of {MOST_ROWS:,} rows, as more would take too long."
-            )
+            trial.notes.append(f"It learned from a sample of {MOST_ROWS:,} rows, as more would take too long.")
         return trial
 
     def fit(self, task: Task, parameters: Parameters) -> SupportVectors:
@@ -62,14 +61,10 @@ class RbfSvc(SingleAlgorithm):
         kept, scale = weigh_features(task)
         points = project(task.features, kept, scale)
         gamma = kernel_width(points, parameters["sharpness"])
-        model = SVC(C=parameters["C"], gamma=gamma, tol=1e-2, cache_size=120, random_state=0).fit(
-            points, task.y
-        )
+        model = SVC(C=parameters["C"], gamma=gamma, tol=1e-2, cache_size=120, random_state=0).fit(points, task.y)
         centres, weights = model.support_vectors_.astype(np.float32), model.dual_coef_.astype(np.float32)
         middle, support = points.mean(axis=0), model.n_support_
-        return SupportVectors(
-            kept, scale, middle, gamma, centres, weights, task.classes, support, model.intercept_
-        )
+        return SupportVectors(kept, scale, middle, gamma, centres, weights, task.classes, support, model.intercept_)
 
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
         learner = self.fit(task, trial.parameters)

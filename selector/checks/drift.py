@@ -39,9 +39,7 @@ class Profile:
     def fit(cls, values: Sequence[Values], features: Features) -> "Profile":
         ordered = np.sort(_numbers(values, features, _rows(features)), axis=1)
         last = np.maximum((~np.isnan(ordered)).sum(axis=1, keepdims=True) - 1, 0)
-        edges = np.nan_to_num(
-            np.take_along_axis(ordered, (last * np.linspace(0, 1, _CUTS + 2)).astype(int), axis=1)
-        )
+        edges = np.nan_to_num(np.take_along_axis(ordered, (last * np.linspace(0, 1, _CUTS + 2)).astype(int), axis=1))
         span = edges[:, -1] - edges[:, 0] + 1e-9 * np.abs(edges[:, 0]) + 1e-30
         edges[:, 0] -= span
         edges[:, -1] += span
@@ -59,13 +57,9 @@ class Profile:
         for column, category, levels in zip(
             encoder.columns_of("category"), encoder.categories, features.levels, strict=True
         ):
-            ranks = np.where(
-                levels[rows] == len(category.levels), _EMPTY, np.minimum(levels[rows], _CUTS) + 1
-            )
+            ranks = np.where(levels[rows] == len(category.levels), _EMPTY, np.minimum(levels[rows], _CUTS) + 1)
             counts[column] = np.bincount(ranks, minlength=_BINS)
-        for column, text, terms in zip(
-            encoder.columns_of("text"), encoder.texts, features.counts, strict=True
-        ):
+        for column, text, terms in zip(encoder.columns_of("text"), encoder.texts, features.counts, strict=True):
             # Texts are binned by whether they hold any of the common words of training.
             coded, common = cast(Coded, values[column]), max(len(text.words) // 5, min(len(text.words), 50))
             familiar = terms[rows[:2000]][:, :common] @ np.array(
@@ -81,9 +75,7 @@ class Profile:
         now, then = counts / np.maximum(rows, 1)[:, None], self.histograms / np.maximum(trained, 1)[:, None]
         moved = np.abs(now - then).sum(axis=1) / 2
         chance = (
-            np.sqrt(then * (1 - then)).sum(axis=1)
-            * np.sqrt(1 / np.maximum(rows, 1) + 1 / np.maximum(trained, 1))
-            / 2
+            np.sqrt(then * (1 - then)).sum(axis=1) * np.sqrt(1 / np.maximum(rows, 1) + 1 / np.maximum(trained, 1)) / 2
         )
         far = now[:, _FAR_LOW] + now[:, _FAR_HIGH]
         flagged = np.flatnonzero(((moved > _MOVED + chance) & (rows >= 10)) | (far >= _MOVED))
@@ -94,14 +86,10 @@ class Profile:
             if far[i] >= _MOVED:
                 evidence = f"{far[i]:.0%} of its values lie far outside the training range"
             elif columns[i].kind != "category" and now[i, _EMPTY] - then[i, _EMPTY] > _MOVED:
-                evidence = (
-                    f"{now[i, _EMPTY]:.0%} of its cells are empty, against {then[i, _EMPTY]:.0%} in training"
-                )
+                evidence = f"{now[i, _EMPTY]:.0%} of its cells are empty, against {then[i, _EMPTY]:.0%} in training"
             else:
                 evidence = f"its values overlap those of training by only {1 - moved[i]:.0%}"
-            notices.append(
-                notice("drift", f"Column {quote(columns[i].name)} has moved: {evidence}. {advice}")
-            )
+            notices.append(notice("drift", f"Column {quote(columns[i].name)} has moved: {evidence}. {advice}"))
         if others := [columns[i].name for i in flagged[_MOST_NOTICES:]]:
             notices.append(notice("drift", f"These columns have moved too: {listing(others)}."))
         return notices

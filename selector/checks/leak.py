@@ -64,18 +64,12 @@ def _marked_by_emptiness(values: Values, y: np.ndarray, labels: Sequence[str]) -
     blanks, filled = (np.bincount(y[rows], minlength=len(labels)) for rows in (empty, ~empty))
     if np.minimum(blanks, filled).sum() > 0.02 * smaller:
         return None
-    state, marked = min(
-        ("empty", blanks > filled), ("filled", filled > blanks), key=lambda side: side[1].sum()
-    )
+    state, marked = min(("empty", blanks > filled), ("filled", filled > blanks), key=lambda side: side[1].sum())
     return f"it is {state} just when the label is {listing(np.array(labels)[marked], 3)}"
 
 
 def find_leaks(
-    columns: Sequence[Column],
-    values: Sequence[Values],
-    y: np.ndarray,
-    rows: np.ndarray,
-    labels: Sequence[str],
+    columns: Sequence[Column], values: Sequence[Values], y: np.ndarray, rows: np.ndarray, labels: Sequence[str]
 ) -> list[Notice]:
     """`rows` leaves out copies, among which any column would look up its own twin."""
     if len(values) < 2 or len(rows) < _LEAST_ROWS:
@@ -91,8 +85,7 @@ def find_leaks(
     evidence = {
         i: f"it alone gives the label in {accuracies[i]:.1%} of rows"
         for i in ranked
-        if skills[i] >= _CERTAIN
-        or (i == ranked[0] and skills[i] >= _SUSPICIOUS and skills[ranked[1]] < _ORDINARY)
+        if skills[i] >= _CERTAIN or (i == ranked[0] and skills[i] >= _SUSPICIOUS and skills[ranked[1]] < _ORDINARY)
     }
     for i, column in enumerate(values):
         if i not in evidence and (marked := _marked_by_emptiness(column, y, labels)):

@@ -14,9 +14,7 @@ _MANY_CONFLICTS = 0.02
 
 
 def too_few_rows(rows: int) -> list[Notice]:
-    message = (
-        f"Only {plural(rows, 'row')}: any score is rough. Get more data, {FEW_ROWS} rows at the very least."
-    )
+    message = f"Only {plural(rows, 'row')}: any score is rough. Get more data, {FEW_ROWS} rows at the very least."
     return [notice("few-rows", message)] if rows < FEW_ROWS else []
 
 
@@ -42,9 +40,7 @@ def repeated_rows(fingerprints: np.ndarray) -> list[Notice]:
     return [notice("repeated-rows", message)]
 
 
-def conflicting_labels(
-    fingerprints: np.ndarray, y: np.ndarray, describe: Callable[[int], str]
-) -> list[Notice]:
+def conflicting_labels(fingerprints: np.ndarray, y: np.ndarray, describe: Callable[[int], str]) -> list[Notice]:
     order = np.lexsort((y, fingerprints))
     twins = fingerprints[order][1:] == fingerprints[order][:-1]
     clashes = np.flatnonzero(twins & (y[order][1:] != y[order][:-1]))

@@ -33,17 +33,13 @@ def verdict(assessment: Assessment, notices: Sequence[Notice]) -> str:
     if LEAK in codes:
         return "Do not trust this score yet: a column may give the answer away. See the leak notice."
     if score["baseline"] >= 1:
-        return (
-            f"All of these rows have one class, so they cannot show much: {score['accuracy']:.0%} were right."
-        )
+        return f"All of these rows have one class, so they cannot show much: {score['accuracy']:.0%} were right."
     # Judge by the low end, so that few rows cannot earn high praise.
     skill = (score["low"] - score["baseline"]) / (1 - score["baseline"])
     grade = next(words for least, words in _GRADES if skill >= least)
     right = min(round(100 * score["accuracy"]), 99)
     sentence = f"{grade}: expect about {right} in 100 predictions to be right."
-    if missed := [
-        one["label"] for one in assessment["per_class"] if one["rows"] and one["recall"] < _MISSED_RECALL
-    ]:
+    if missed := [one["label"] for one in assessment["per_class"] if one["rows"] and one["recall"] < _MISSED_RECALL]:
         return f"{sentence} It misses most rows of {listing(missed, 3)}."
     if score["high"] - score["low"] > _ROUGH_INTERVAL:
         return f"{sentence} With so few rows, that figure is rough."

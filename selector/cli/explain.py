@@ -14,16 +14,11 @@ _USUAL_MODEL = Path("model.joblib")
 
 def explain(
     model_path: Annotated[
-        Path | None,
-        typer.Argument(metavar="[MODEL]", help="A model file; model.joblib by default.", readable=False),
+        Path | None, typer.Argument(metavar="[MODEL]", help="A model file; model.joblib by default.", readable=False)
     ] = None,
     as_json: shared.Json = False,
-    as_mermaid: Annotated[
-        bool, typer.Option("--mermaid", help="Print the chart as a Mermaid diagram.")
-    ] = False,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a report to send to a colleague.")
-    ] = None,
+    as_mermaid: Annotated[bool, typer.Option("--mermaid", help="Print the chart as a Mermaid diagram.")] = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report to send to a colleague.")] = None,
 ) -> None:
     """Show the path that a model took and why. With no model, show the flowchart.
 
@@ -44,9 +39,7 @@ def explain(
     report = modelfile.read(model_path).report if model_path else None
     if html:
         if not (model_path and report):
-            raise ClassifyError(
-                "--html needs a model, and there is no model.joblib here. Run classify fit first."
-            )
+            raise ClassifyError("--html needs a model, and there is no model.joblib here. Run classify fit first.")
         check_output(html, [model_path])
         from selector.render.html import html_report
 

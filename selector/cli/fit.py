@@ -19,9 +19,9 @@ def fit(
     context: typer.Context,
     data: shared.Data,
     target: shared.Target = None,
-    output: Annotated[
-        Path, _Option("--output", "-o", metavar="FILE", help="Where to save the model.")
-    ] = Path("model.joblib"),
+    output: Annotated[Path, _Option("--output", "-o", metavar="FILE", help="Where to save the model.")] = Path(
+        "model.joblib"
+    ),
     extended: Annotated[bool, _Option("--extended", help="Also try kernels, trees and a blend.")] = False,
     algorithm: Annotated[AlgorithmName | None, _Option(help="Use this algorithm, not the chart.")] = None,
     multiclass: Annotated[Multiclass, _Option(help="One against the rest, or against one.")] = "ovr",
@@ -38,29 +38,17 @@ def fit(
     ] = None,
     time_limit: Annotated[
         float | None,
-        _Option(
-            min=0, metavar="SECONDS", callback=shared.a_number, help="Start no new trial after this long."
-        ),
+        _Option(min=0, metavar="SECONDS", callback=shared.a_number, help="Start no new trial after this long."),
     ] = None,
-    group: Annotated[
-        str | None, _Option(metavar="COL", help="Keep rows that share this column in one fold.")
-    ] = None,
-    time: Annotated[
-        str | None, _Option(metavar="COL", help="Validate only on rows later in this column.")
-    ] = None,
-    strict: Annotated[
-        bool, _Option("--strict", help="Fail on a leak, or if no better than guessing.")
-    ] = False,
-    suspects: Annotated[
-        Path | None, _Option(metavar="FILE", help="Write the rows whose labels look wrong.")
-    ] = None,
+    group: Annotated[str | None, _Option(metavar="COL", help="Keep rows that share this column in one fold.")] = None,
+    time: Annotated[str | None, _Option(metavar="COL", help="Validate only on rows later in this column.")] = None,
+    strict: Annotated[bool, _Option("--strict", help="Fail on a leak, or if no better than guessing.")] = False,
+    suspects: Annotated[Path | None, _Option(metavar="FILE", help="Write the rows whose labels look wrong.")] = None,
     seed: Annotated[int, _Option(min=0, max=2**32 - 1, metavar="N", help="Seed for folds and shuffles.")] = 0,
     jobs: Annotated[int | None, _Option(min=-1, metavar="N", help="Cores to use; all by default.")] = None,
     memory: Annotated[
         int | None,
-        _Option(
-            metavar="SIZE", parser=shared.parse_size, help="Stream data that needs more: 1GB by default."
-        ),
+        _Option(metavar="SIZE", parser=shared.parse_size, help="Stream data that needs more: 1GB by default."),
     ] = None,
     cluster: shared.Cluster = None,
     as_json: shared.Json = False,

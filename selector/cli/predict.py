@@ -18,21 +18,16 @@ def predict(
     model_path: shared.ModelPath,
     data: shared.Data,
     output: Annotated[
-        Path | None,
-        _Option("--output", "-o", metavar="FILE", help="Write .csv, .tsv, .xlsx, .parquet or .jsonl."),
+        Path | None, _Option("--output", "-o", metavar="FILE", help="Write .csv, .tsv, .xlsx, .parquet or .jsonl.")
     ] = None,
     probabilities: Annotated[bool, _Option("--probabilities", help="Add p_<label> for each class.")] = False,
-    keep: Annotated[
-        list[str] | None, _Option(metavar="COL", help="Copy a column to the output. Repeatable.")
-    ] = None,
+    keep: Annotated[list[str] | None, _Option(metavar="COL", help="Copy a column to the output. Repeatable.")] = None,
     reasons: Annotated[int, _Option(min=0, max=100, metavar="N", help="Add each row's top N reasons.")] = 0,
     min_confidence: Annotated[
         float | None,
         _Option(min=0, max=1, metavar="P", callback=shared.a_number, help="Give no prediction below this."),
     ] = None,
-    raw: Annotated[
-        bool, _Option("--raw", help="Put no apostrophe before cells that look like formulas.")
-    ] = False,
+    raw: Annotated[bool, _Option("--raw", help="Put no apostrophe before cells that look like formulas.")] = False,
     cluster: shared.Cluster = None,
     delimiter: shared.Delimiter = None,
     encoding: shared.Encoding = None,
@@ -66,11 +61,7 @@ def predict(
     options = PredictOptions(probabilities, tuple(keep or ()), reasons, min_confidence)
     with open_dataset(data, shared.read_options(context), model.expected()) as dataset:
         predictor = Predictor(model, dataset, options)
-        with (
-            open_writer(output, raw) as writer,
-            show_progress() as progress,
-            shared.cluster_client(cluster) as client,
-        ):
+        with open_writer(output, raw) as writer, show_progress() as progress, shared.cluster_client(cluster) as client:
             if client:
                 from selector.streaming.distributed_predict import answer_on_cluster
 

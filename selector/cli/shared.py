@@ -12,15 +12,7 @@ import typer
 from selector.errors import ClassifyError, quote
 from selector.options import Kind, ReadOptions, usable_cores
 
-_DELIMITER_NAMES = {
-    "comma": ",",
-    "semicolon": ";",
-    "tab": "\t",
-    "\\t": "\t",
-    "bar": "|",
-    "pipe": "|",
-    "space": " ",
-}
+_DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "pipe": "|", "space": " "}
 
 
 def _delimiter(typed: str) -> str:
@@ -48,10 +40,7 @@ def _columns(flag: str, does: str) -> Any:
 
 
 Data = Annotated[
-    str,
-    typer.Argument(
-        metavar="DATA", help="A table file, a folder or quoted glob of parts, or - for standard input."
-    ),
+    str, typer.Argument(metavar="DATA", help="A table file, a folder or quoted glob of parts, or - for standard input.")
 ]
 ModelPath = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A model file written by classify fit.", readable=False)
@@ -66,26 +55,19 @@ Cluster = Annotated[
 ]
 
 Delimiter = Annotated[
-    str | None,
-    typer.Option("--delimiter", metavar="CHAR", parser=_delimiter, help="The separator, such as ; or tab."),
+    str | None, typer.Option("--delimiter", metavar="CHAR", parser=_delimiter, help="The separator, such as ; or tab.")
 ]
-Encoding = Annotated[
-    str | None, typer.Option("--encoding", metavar="NAME", help="The encoding, such as gb18030.")
-]
+Encoding = Annotated[str | None, typer.Option("--encoding", metavar="NAME", help="The encoding, such as gb18030.")]
 Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether a row names the columns.")]
 SkipRows = Annotated[
     int | None, typer.Option("--skip-rows", metavar="N", min=0, max=100_000, help="Lines above the table.")
 ]
-Sheet = Annotated[
-    str | None, typer.Option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position.")
-]
+Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="A workbook's sheet, by name or position.")]
 Quotes = Annotated[
     bool | None, typer.Option("--quotes/--no-quotes", help="Whether quotes wrap cells or are plain text.")
 ]
 Decimal = Annotated[Literal["point", "comma"] | None, typer.Option("--decimal", help="The decimal mark.")]
-DayFirst = Annotated[
-    bool | None, typer.Option("--day-first/--month-first", help="The order in dates like 03/04/2024.")
-]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="The order in dates like 03/04/2024.")]
 
 Ignore = Annotated[list[str] | None, _columns("--ignore", "Leave a column out.")]
 AsText = Annotated[list[str] | None, _columns("--text", "Read a column as free text.")]
@@ -97,7 +79,8 @@ AsDate = Annotated[list[str] | None, _columns("--date", "Read a column as dates.
 def read_options(context: typer.Context) -> ReadOptions:
     """Gather the reading options, which every command that reads a table declares under the same names."""
     given = {name: context.params[name] for name in ReadOptions.__dataclass_fields__}
-    return ReadOptions(**given | {"decimal": {"point": ".", "comma": ",", None: None}[given["decimal"]]})
+    given["decimal"] = {"point": ".", "comma": ",", None: None}[given["decimal"]]
+    return ReadOptions(**given)
 
 
 def forced_kinds(context: typer.Context) -> dict[str, Kind]:
@@ -112,9 +95,7 @@ def forced_kinds(context: typer.Context) -> dict[str, Kind]:
     for option, kind in options.items():
         for name in context.params[option] or []:
             if kinds.setdefault(name, kind) != kind:
-                raise ClassifyError(
-                    f"Column {quote(name)} is given two kinds, {kinds[name]} and {kind}. Choose one."
-                )
+                raise ClassifyError(f"Column {quote(name)} is given two kinds, {kinds[name]} and {kind}. Choose one.")
     return kinds
 
 

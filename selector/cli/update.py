@@ -15,8 +15,7 @@ def update(
     data: shared.Data,
     target: shared.Target = None,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Save here, and leave MODEL as it is."),
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save here, and leave MODEL as it is.")
     ] = None,
     as_json: shared.Json = False,
     delimiter: shared.Delimiter = None,

@@ -140,13 +140,9 @@ class Dates:
         zones, counts = np.unique(self.zones[~np.isnan(self.zones)], return_counts=True)
         return int(zones[counts.argmax()]) if len(zones) else None
 
-    def seconds(
-        self, day_first: bool, zone: int | None, serials: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def seconds(self, day_first: bool, zone: int | None, serials: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Seconds since 1970 on the clock of `zone`, and the rows whose cell is no date and no placeholder."""
-        year, month, day, first, after = (
-            self.parts[name] for name in ("year", "month", "day", "first", "next")
-        )
+        year, month, day, first, after = (self.parts[name] for name in ("year", "month", "day", "first", "next"))
         leads_with_day = (first > 12) | (day_first & (after <= 12))
         day = np.where(first > 0, np.where(leads_with_day, first, after), day)
         month = np.where(first > 0, np.where(leads_with_day, after, first), month)

@@ -43,9 +43,7 @@ def _named_like_an_id(name: str) -> bool:
 
 def _count_words(cell: str) -> float:
     unspaced = len(_UNSPACED_CHARACTER.findall(cell))
-    return unspaced / 1.5 + sum(
-        1 for part in _UNSPACED_CHARACTER.sub(" ", cell).split() if _WORD.search(part)
-    )
+    return unspaced / 1.5 + sum(1 for part in _UNSPACED_CHARACTER.sub(" ", cell).split() if _WORD.search(part))
 
 
 class _Decider:
@@ -68,9 +66,7 @@ class _Decider:
         if forced is None and (reason := _why_useless(spelling, whole)):
             return Column(name, "ignored", reason)
         if not is_numeric(whole) and len(whole) > SAMPLE_ROWS and is_blank(spelling.cells).mean() > 0.98:
-            spelling = Spelling(
-                whole.filter(~is_blank(whole)).slice(0, SAMPLE_ROWS)
-            )  # sparse: judge what it has
+            spelling = Spelling(whole.filter(~is_blank(whole)).slice(0, SAMPLE_ROWS))  # sparse: judge what it has
         column = None
         if forced in (None, "date"):
             column = self._as_date(name, whole, spelling, forced is not None)
@@ -78,9 +74,7 @@ class _Decider:
             column = self._as_number(name, position, spelling, forced is not None)
         if column is None and forced in ("number", "date"):
             examples = listing(as_strings(spelling.cells.slice(0, 3)).to_pylist())
-            raise ClassifyError(
-                f"--{forced}: no cell of column {quote(name)} reads as a {forced}: {examples}."
-            )
+            raise ClassifyError(f"--{forced}: no cell of column {quote(name)} reads as a {forced}: {examples}.")
         column = column or _as_words(name, spelling.cells, forced is not None)
         if forced:
             column.reason = "set by an option"
@@ -103,13 +97,10 @@ class _Decider:
         column = Column(name, "number", "holds numbers", decimal, spelling.unit, typical_size(present))
         if not forced:
             few_values = len(failed) > 2 and len(np.unique(present)) <= 10 and len(failed) > 0.02 * len(cells)
-            if len(present) < _PARSED_SHARE * (len(present) + len(failed)) or few_values:
-                if (
-                    len(present) < 2 * len(failed)
-                    or len(np.unique(present)) < 20
-                    or _many_words(cells, failed)
-                ):
-                    return None
+            if (len(present) < _PARSED_SHARE * (len(present) + len(failed)) or few_values) and (
+                len(present) < 2 * len(failed) or len(np.unique(present)) < 20 or _many_words(cells, failed)
+            ):
+                return None
             if (present == np.floor(present)).all():
                 if _has_leading_zeros(cells):
                     return _as_words(name, cells, False, "codes with leading zeros")
@@ -148,9 +139,7 @@ class _Decider:
             elif not _mostly_dates(Dates(spelling.cells.slice(0, 100)), 0.5, when_empty=True):
                 return None
         dates = Dates(spelling.cells)
-        if not _mostly_dates(
-            dates, 0 if forced else 1 if spelling.plain is not None else _PARSED_SHARE, forced
-        ):
+        if not _mostly_dates(dates, 0 if forced else 1 if spelling.plain is not None else _PARSED_SHARE, forced):
             return None
         if dates.ambiguous and dates.day_first is None and len(whole) > len(spelling.cells):
             dates = Dates(whole)

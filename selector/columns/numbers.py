@@ -28,8 +28,7 @@ _MULTIPLES = {None: 1, "万": 1e4, "亿": 1e8}
 _OTHER = {".": ",", ",": "."}
 _WHOLE = r"(?:[0-9]*|[1-9][0-9]{0,2}(?:G[0-9]{2,3})*G[0-9]{3})"
 _SPELLINGS = {
-    mark: re.compile(_WHOLE.replace("G", f"[{other} '’]") + f"(?:[{mark}][0-9]*)?")
-    for mark, other in _OTHER.items()
+    mark: re.compile(_WHOLE.replace("G", f"[{other} '’]") + f"(?:[{mark}][0-9]*)?") for mark, other in _OTHER.items()
 }
 _AMBIGUOUS = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,e]*$"
 

@@ -31,9 +31,9 @@ class Misfits:
             self.merge(Misfits({name: (len(rows), example.strip(), int(places[rows[0]]))}))
 
     def merge(self, other: "Misfits") -> None:
-        for name, (count, *first) in other.found.items():
-            before, example, place = self.found.get(name, (0, *first))
-            self.found[name] = before + count, str(example), int(place)
+        for name, (count, example, place) in other.found.items():
+            earlier = self.found.get(name, (0, example, place))
+            self.found[name] = earlier[0] + count, earlier[1], earlier[2]
 
     def notices(self, columns: Sequence[Column], describe: Callable[[int], str]) -> list[Notice]:
         notices = []
@@ -50,9 +50,7 @@ class Misfits:
         return notices
 
 
-def match_columns(
-    wanted: Sequence[str], names: Sequence[str], file: str, has_header: bool = True
-) -> list[int]:
+def match_columns(wanted: Sequence[str], names: Sequence[str], file: str, has_header: bool = True) -> list[int]:
     """The position of each wanted column among a file's names."""
     positions = {fold(name): position for position, name in enumerate(names)}
     if missing := [name for name in wanted if fold(name) not in positions]:
@@ -67,9 +65,7 @@ def match_columns(
 class Parser:
     """Reads the file that the rules were made from, so every spelling is already settled."""
 
-    def __init__(
-        self, columns: Sequence[Column], names: Sequence[str], file: str, has_header: bool = True
-    ) -> None:
+    def __init__(self, columns: Sequence[Column], names: Sequence[str], file: str, has_header: bool = True) -> None:
         self.columns = [column for column in columns if column.is_used]
         self.positions = match_columns([column.name for column in self.columns], names, file, has_header)
         self.misfits = Misfits()
@@ -146,9 +142,7 @@ class NewFileParser(Parser):
             size = typical_size(parse_numbers(spelling.cells, column.decimal)[0])
             other = 100 if spelling.unit == "%" else 0.01
             if size and trained.typical and index not in self.scales:
-                is_nearer = abs(math.log(size * other / trained.typical)) < abs(
-                    math.log(size / trained.typical)
-                )
+                is_nearer = abs(math.log(size * other / trained.typical)) < abs(math.log(size / trained.typical))
                 self.scales[index] = other if is_nearer else 1
                 message = (
                     f"Column {quote(column.name)} has percent signs in only one of this file and the training "

@@ -50,16 +50,12 @@ def _why_not_classes(counts: Mapping[str, int]) -> str | None:
                     f"{listing(list(counts)[:3])}. A classifier needs classes: group the values into ranges"
                 )
         if singles > 0.8 * rows and rows >= 10:
-            return (
-                f"has a different value in nearly every row, such as {listing(list(counts)[:3])}. Group them"
-            )
+            return f"has a different value in nearly every row, such as {listing(list(counts)[:3])}. Group them"
     return None
 
 
 def _holds_classes(cells: pa.ChunkedArray) -> bool:
-    counts = count_labels(
-        read_labels(cells if len(cells) <= _JUDGED_ROWS else cells[:: len(cells) // _JUDGED_ROWS])
-    )
+    counts = count_labels(read_labels(cells if len(cells) <= _JUDGED_ROWS else cells[:: len(cells) // _JUDGED_ROWS]))
     empty = counts.pop("", 0)
     if len(counts) < 2 or empty > counts.total() or _why_not_classes(counts):
         return False
@@ -67,9 +63,7 @@ def _holds_classes(cells: pa.ChunkedArray) -> bool:
     return len(counts) <= max(min(counts.total() / 3, 30 if is_numeric else 1000), 2)
 
 
-def named_target(
-    names: Sequence[str], asked: str | None, taken: Sequence[str] = ()
-) -> tuple[str, str] | None:
+def named_target(names: Sequence[str], asked: str | None, taken: Sequence[str] = ()) -> tuple[str, str] | None:
     """The target and why, where the column names alone settle it."""
     if asked is not None:
         return find_column(asked, names, "--target"), "named by --target"
@@ -89,11 +83,7 @@ def choose_target(table: Table, asked: str | None, taken: Sequence[str] = ()) ->
     candidates = [name for name in free[:2000] if _holds_classes(table.cells[name])]
     if len(candidates) == 1:
         return candidates[0], "it is the only column that holds classes"
-    found = (
-        f"These hold classes: {listing(candidates, 12)}"
-        if candidates
-        else f"None of {listing(free)} holds classes"
-    )
+    found = f"These hold classes: {listing(candidates, 12)}" if candidates else f"None of {listing(free)} holds classes"
     raise ClassifyError(f"Cannot tell which column to predict. {found}. Name one with --target.")
 
 
@@ -109,9 +99,7 @@ def check_class_count(labels: Mapping[str, int], target: str) -> None:
 def settle_classes(labels: Mapping[str, int], target: str) -> tuple[dict[str, int], list[Notice]]:
     """The classes with their row counts, largest first, or a refusal."""
     check_class_count(labels, target)
-    counts = dict(
-        sorted(((label, count) for label, count in labels.items() if label), key=lambda c: (-c[1], c[0]))
-    )
+    counts = dict(sorted(((label, count) for label, count in labels.items() if label), key=lambda c: (-c[1], c[0])))
     if len(counts) < 2:
         found = f"only one class, {quote(next(iter(counts)))}" if counts else "no labels: every cell is empty"
         raise ClassifyError(

@@ -35,16 +35,12 @@ class CategoryEncoder:
     @cached_property
     def _positions(self) -> dict[str, int]:
         positions = dict.fromkeys(self.rare, len(self.levels)) | {key: i for i, key in enumerate(self.levels)}
-        empty = positions.get(
-            "", next((positions[key] for key in ("?", "n/a", "null") if key in positions), None)
-        )
+        empty = positions.get("", next((positions[key] for key in ("?", "n/a", "null") if key in positions), None))
         return dict.fromkeys(PLACEHOLDERS, empty) | positions if empty is not None else positions
 
     def encode(self, values: Coded) -> np.ndarray:
         other = len(self.levels)
-        return np.array([self._positions.get(key, other) for key in values.keys], dtype=np.int32)[
-            values.codes
-        ]
+        return np.array([self._positions.get(key, other) for key in values.keys], dtype=np.int32)[values.codes]
 
     def unseen_rows(self, values: Coded) -> np.ndarray:
         unseen = np.array([key != "" and key not in self._positions for key in values.keys], dtype=bool)

@@ -49,14 +49,10 @@ class Encoder:
             given = sparse.csr_array(values @ sparse.diags_array(self.given_scale), dtype=np.float32)
             return Features(self, np.zeros((given.shape[0], 0), dtype=np.float32), [], [], given)
         texts = [cast(Coded, values[column]) for column in self.columns_of("text")]
-        counts = [
-            encoder.count(text.keys)[text.codes] for encoder, text in zip(self.texts, texts, strict=True)
-        ]
+        counts = [encoder.count(text.keys)[text.codes] for encoder, text in zip(self.texts, texts, strict=True)]
         return self._features(values, _stack_numbers(self.kinds, values), counts)
 
-    def _features(
-        self, values: Sequence[Values], numbers: np.ndarray, counts: list[sparse.csr_array]
-    ) -> "Features":
+    def _features(self, values: Sequence[Values], numbers: np.ndarray, counts: list[sparse.csr_array]) -> "Features":
         columns = zip(self.categories, self.columns_of("category"), strict=True)
         levels = [encoder.encode(cast(Coded, values[column])) for encoder, column in columns]
         return Features(self, self.numbers.scale(numbers), levels, counts)
@@ -66,9 +62,7 @@ class Encoder:
             "kinds": self.kinds,
             "numbers": vars(self.numbers),
             "categories": [{"levels": one.levels, "rare": one.rare} for one in self.categories],
-            "texts": [
-                {"words": t.words, "pairs": t.pairs, "grams": t.grams, "idf": t.idf} for t in self.texts
-            ],
+            "texts": [{"words": t.words, "pairs": t.pairs, "grams": t.grams, "idf": t.idf} for t in self.texts],
             "table_weight": self.table_weight,
             "given_scale": self.given_scale,
         }
@@ -90,11 +84,7 @@ def _stack_numbers(kinds: Sequence[str], values: Sequence[Values]) -> np.ndarray
 
 
 def fit_features(
-    kinds: list[str],
-    values: Sequence[Values] | sparse.csr_array,
-    classes: int,
-    total_rows: int,
-    is_text: bool,
+    kinds: list[str], values: Sequence[Values] | sparse.csr_array, classes: int, total_rows: int, is_text: bool
 ) -> "Features":
     """Fit the encoders on `values`, which are all `total_rows` rows or a sample, and encode them."""
     if not isinstance(values, Sequence):
@@ -111,9 +101,7 @@ def fit_features(
             encoder.categories.append(CategoryEncoder.fit(cast(Coded, column), levels))
         elif kind == "text":
             text = cast(Coded, column)
-            fitted, by_key = TextEncoder.fit(
-                text.keys, max(min(most, _MOST_TERMS) // kinds.count("text"), 300)
-            )
+            fitted, by_key = TextEncoder.fit(text.keys, max(min(most, _MOST_TERMS) // kinds.count("text"), 300))
             encoder.texts.append(fitted)
             counts.append(by_key[text.codes])
     return encoder._features(values, numbers, counts)
@@ -143,6 +131,8 @@ class Features:
     @property
     def entries(self) -> int:
         """Of the plain view, without building it."""
+        if self.given is not None:
+            return self.given.nnz
         return self.scaled.size + len(self) * len(self.levels) + sum(counts.nnz for counts in self.counts)
 
     def take(self, rows: np.ndarray | slice) -> "Features":
@@ -167,10 +157,7 @@ class Features:
         parts = [] if view in ("counts", "words") else [self.encoder.number_sources]
         parts += [np.full(block.width, block.column) for block in none._blocks(view)]
         widths = self.text_widths(view)
-        parts += [
-            np.full(width, column)
-            for column, width in zip(self.encoder.columns_of("text"), widths, strict=True)
-        ]
+        parts += [np.full(width, column) for column, width in zip(self.encoder.columns_of("text"), widths, strict=True)]
         return np.concatenate([*parts, np.zeros(0, dtype=int)])
 
     def text_widths(self, view: View) -> list[int]:

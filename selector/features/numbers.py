@@ -18,12 +18,7 @@ def date_parts(seconds: np.ndarray) -> list[np.ndarray]:
     known = ~np.isnan(seconds)
     days = np.where(known, seconds // DAY, 0).astype(np.int64)
     months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
-    return [
-        seconds,
-        np.where(known, months, np.nan),
-        np.where(known, (days + 3) % 7, np.nan),
-        seconds % DAY / 3600,
-    ]
+    return [seconds, np.where(known, months, np.nan), np.where(known, (days + 3) % 7, np.nan), seconds % DAY / 3600]
 
 
 def _quantiles(ordered: np.ndarray, counts: np.ndarray, share: float) -> np.ndarray:
@@ -83,9 +78,7 @@ class NumberEncoder:
         spreads[np.isnan(spreads)] = 0
         far = np.abs(spreads) > _LINEAR_SPREADS
         tail = spreads[far]
-        spreads[far] = np.sign(tail) * (
-            _LINEAR_SPREADS + np.minimum(np.log1p(np.abs(tail) - _LINEAR_SPREADS), 4)
-        )
+        spreads[far] = np.sign(tail) * (_LINEAR_SPREADS + np.minimum(np.log1p(np.abs(tail) - _LINEAR_SPREADS), 4))
         return spreads
 
     def scale(self, values: np.ndarray) -> np.ndarray:

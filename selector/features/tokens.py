@@ -1,5 +1,6 @@
 """Cut folded text into tokens: words, signs, and the single characters of scripts that use no spaces."""
 
+import itertools
 import re
 import sys
 import unicodedata
@@ -64,7 +65,7 @@ def _cut(documents: list[str]) -> tuple[pa.Array, np.ndarray]:
 def tokenise(documents: list[str]) -> Tokens:
     ends = np.cumsum([len(document) + 1 for document in documents])
     bounds = [0, *(np.flatnonzero(np.diff(ends // _CHUNK_CHARACTERS)) + 1).tolist(), len(documents)]
-    pieces = [_cut(documents[start:stop]) for start, stop in zip(bounds, bounds[1:], strict=False)]
+    pieces = [_cut(documents[start:stop]) for start, stop in itertools.pairwise(bounds)]
     starts = np.concatenate([[0], *(counts for _, counts in pieces)]).cumsum()[: len(documents) + 1]
     if not starts[-1]:
         return Tokens(np.zeros(0, dtype=np.int32), starts, pa.array([], pa.string()))

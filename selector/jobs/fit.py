@@ -33,12 +33,8 @@ def fit_dataset(dataset: Dataset, options: FitOptions, progress: Progress, clien
         feeds, everything = make_feeds(loaded.shards, data, options.seed, progress)
         fitted = train(data, options, workers, progress, deadline, feeds if streams else None)
         report = fitted.model.report
-        if counted := everything.misfits.notices(
-            data.columns, dataset.describe
-        ):  # in all rows, not the sample's
-            report["notices"] = [
-                found for found in report["notices"] if found["code"] != "unparsed-cells"
-            ] + counted
+        if counted := everything.misfits.notices(data.columns, dataset.describe):  # in all rows, not the sample's
+            report["notices"] = [found for found in report["notices"] if found["code"] != "unparsed-cells"] + counted
         _state_the_sample(report, len(data.y), loaded.shards.where)
         return fitted
 
@@ -52,10 +48,6 @@ def _state_the_sample(report: Report, rows: int, where: str) -> None:
     report["explanation"].append(
         f"Column kinds, vocabulary, held-out rows, data checks and suspects come from {sample}."
     )
-    if others := [
-        TITLES[one["algorithm"]] for one in report["trials"] if one["algorithm"] not in ("sgd", "blend")
-    ]:
-        message = (
-            f"{', '.join(others)} cannot stream, and learned from {sample}. Raise --memory to use them all."
-        )
+    if others := [TITLES[one["algorithm"]] for one in report["trials"] if one["algorithm"] not in ("sgd", "blend")]:
+        message = f"{', '.join(others)} cannot stream, and learned from {sample}. Raise --memory to use them all."
         report["notices"].append(notice("sampled", message))

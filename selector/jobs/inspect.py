@@ -46,11 +46,7 @@ def inspect_dataset(dataset: Dataset, options: FitOptions, progress: Progress) -
     entries: list[InspectedColumn] = []
     for column in columns:
         parsed = values.get(column.name)
-        empty = (
-            is_blank(table.cells[column.name])
-            if parsed is None or isinstance(parsed, Coded)
-            else np.isnan(parsed)
-        )
+        empty = is_blank(table.cells[column.name]) if parsed is None or isinstance(parsed, Coded) else np.isnan(parsed)
         examples = _examples(table, column.name, np.flatnonzero(~empty)[:200])
         entries.append(
             {

@@ -40,11 +40,7 @@ class Loaded:
         return self.shards.rows if self.shards else len(self.table)
 
     def count_labels(self, target: str) -> Counter[str]:
-        return (
-            self.shards.count_labels(target)
-            if self.shards
-            else count_labels(read_labels(self.table.cells[target]))
-        )
+        return self.shards.count_labels(target) if self.shards else count_labels(read_labels(self.table.cells[target]))
 
     def labelled(self, options: FitOptions) -> Labelled:
         data = self.dataset
@@ -54,9 +50,7 @@ class Loaded:
         table = self.table.take(np.array([bool(key) for key in labels.keys])[labels.codes])
         if self.shards:
             table = self.shards.with_every_class(table, target, classes)
-        return Labelled(
-            table, target, reason, classes, data.notices + notices, data.options, data.about, data.describe
-        )
+        return Labelled(table, target, reason, classes, data.notices + notices, data.options, data.about, data.describe)
 
 
 @contextmanager
@@ -95,9 +89,7 @@ def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any 
         else:
             expected = size / fraction if fraction else 16 * size
             threads = usable_cores(options.jobs)
-            shards = stack.enter_context(
-                spill(all_batches(), expected, shard_bytes, options.seed, threads, progress)
-            )
+            shards = stack.enter_context(spill(all_batches(), expected, shard_bytes, options.seed, threads, progress))
         progress.stage("Taking a sample")
         sample = shards.sample(sample_footprint(options.memory, shards.rows >= LARGE_ROWS), _MOST_SAMPLE_ROWS)
         yield Loaded(dataset, sample, shards)

@@ -52,9 +52,7 @@ class _Continuation:
             self.learner = self.learner.continued(features, y)
             return
         linear, parameters = cast(Linear, self.learner), self.report["parameters"]
-        step = Stepper(parameters, linear.classes, linear.multiclass, usable_cores()).slowed(
-            parameters["epochs"]
-        )
+        step = Stepper(parameters, linear.classes, linear.multiclass, usable_cores()).slowed(parameters["epochs"])
         self.moving = step(self.moving, features, y, self.report["settings"]["seed"] + self.rows)
         # The model is an average over all rows so far, so a few new ones cannot undo what many taught.
         share = np.float32(len(y) / self.rows)
@@ -106,10 +104,7 @@ def update_model(model: Model, dataset: Dataset, target: str | None, progress: P
                 repeats, sketch = repeats + model.sketch.repeats_in(units), sketch.extended(units)
             final.learn(features, y)
             for fold, rehearsal in enumerate(rehearsals):
-                train, test = (
-                    np.flatnonzero(units % _FOLDS != fold),
-                    np.flatnonzero(units % _FOLDS == fold)[:room],
-                )
+                train, test = (np.flatnonzero(units % _FOLDS != fold), np.flatnonzero(units % _FOLDS == fold)[:room])
                 rehearsal.learn(features.take(train), y[train])
                 if len(test):
                     held_out.append((fold, features.take(test), y[test], units[test]))
@@ -138,9 +133,7 @@ def update_model(model: Model, dataset: Dataset, target: str | None, progress: P
     added = intake.notices(findings)
     if unlabelled:
         added.append(
-            notice(
-                "unlabelled-rows", f"Left out {plural(unlabelled, 'row')} with no label in {quote(target)}."
-            )
+            notice("unlabelled-rows", f"Left out {plural(unlabelled, 'row')} with no label in {quote(target)}.")
         )
     report["notices"] += [found for found in added if found not in report["notices"]]
     text = f"Updated with {plural(rows, 'row')} from {dataset.title}. {outcome}"
@@ -149,13 +142,9 @@ def update_model(model: Model, dataset: Dataset, target: str | None, progress: P
 
 
 def _keep_score(report: Report, obstacle: str) -> str:
-    message = (
-        f"The score dates from before the last update, since {obstacle}. Measure it with classify evaluate."
-    )
+    message = f"The score dates from before the last update, since {obstacle}. Measure it with classify evaluate."
     report["notices"].append(notice(_OUTDATED, message))
-    report["score"]["method"] = (
-        report["score"]["method"].removesuffix(", before an update") + ", before an update"
-    )
+    report["score"]["method"] = report["score"]["method"].removesuffix(", before an update") + ", before an update"
     report["verdict"] = "This model has changed since it was scored, so how far to trust it is not known."
     return "The score was not measured again."
 

@@ -38,24 +38,16 @@ def evaluate(
             probabilities = model.probabilities(parsed.encode(model))
             chosen = model.calibration.choose(probabilities)
             order = np.arange(len(chosen))
-            blocks = (
-                np.random.default_rng(tally.rows).permutation(len(chosen) + BLOCKS)[: len(chosen)] % BLOCKS
-            )
+            blocks = np.random.default_rng(tally.rows).permutation(len(chosen) + BLOCKS)[: len(chosen)] % BLOCKS
             tally.add(truth[rows], chosen, probabilities[order, chosen], blocks)
             findings.merge(parsed.findings)
         progress.advance(counts.total(), fraction)
     if not tally.rows:
-        raise ClassifyError(
-            f"{dataset.title} has no labels: column {quote(target)} is empty. Use classify predict."
-        )
+        raise ClassifyError(f"{dataset.title} has no labels: column {quote(target)} is empty. Use classify predict.")
 
-    assessment = tally.assess(
-        metric or cast(Metric, model.report["score"]["metric"]), "the rows of this file"
-    )
+    assessment = tally.assess(metric or cast(Metric, model.report["score"]["metric"]), "the rows of this file")
     is_one_class = len(counts.keys() - {""}) == 1  # then always naming it scores 1, which says nothing
-    notices = ([] if is_one_class else no_better_than_guessing(assessment["score"])) + intake.notices(
-        findings
-    )
+    notices = ([] if is_one_class else no_better_than_guessing(assessment["score"])) + intake.notices(findings)
     unseen = {label: counts[label] for label in tally.labels[len(model.labels) :]}
     if unseen:
         message = (
@@ -65,9 +57,7 @@ def evaluate(
         notices.append(notice("unseen-labels", message))
     if counts[""]:
         notices.append(
-            notice(
-                "unlabelled-rows", f"Left out {plural(counts[''], 'row')} with no label in {quote(target)}."
-            )
+            notice("unlabelled-rows", f"Left out {plural(counts[''], 'row')} with no label in {quote(target)}.")
         )
     return {
         "algorithm": model.report["algorithm"],

@@ -46,9 +46,7 @@ class Parsed:
     def encode(self, model: Model) -> Features:
         """Independent of other batches, so it can run on another thread."""
         features = model.encoder.encode(self.values)
-        for column, category in zip(
-            model.encoder.columns_of("category"), model.encoder.categories, strict=True
-        ):
+        for column, category in zip(model.encoder.columns_of("category"), model.encoder.categories, strict=True):
             values = self.values[column]
             assert isinstance(values, Coded)
             unseen = category.unseen_rows(values)
@@ -86,9 +84,7 @@ class Intake:
     def _new_parser(self, part: int) -> NewFileParser:
         data = self.dataset
         delimiter = data.about.get("delimiter")
-        return NewFileParser(
-            self.model.columns, data.names, data.files[part], data.has_header, delimiter, data.options
-        )
+        return NewFileParser(self.model.columns, data.names, data.files[part], data.has_header, delimiter, data.options)
 
     def parse(self, table: Table, by_part: bool = True) -> Parsed:
         if by_part and (part := int(table.places[0]) >> LINE_BITS) != self.part:

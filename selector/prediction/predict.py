@@ -50,9 +50,7 @@ class Predictor:
         kept = [find_column(name, dataset.names, "--keep") for name in options.keep]
         self.copied = list(dict.fromkeys([*filter(None, ids), *kept]))
 
-    def answer_all(
-        self, batches: Iterable[tuple[Table, float | None]], threads: int = 1
-    ) -> Iterator[Answers]:
+    def answer_all(self, batches: Iterable[tuple[Table, float | None]], threads: int = 1) -> Iterator[Answers]:
         step = self.model.batch_rows
         if self.options.reasons:
             step = min(step, 5_000, max(_REASON_CELLS // len(self.model.used), 1))
@@ -77,15 +75,12 @@ class Predictor:
         own = {"prediction": labels, "confidence": pa.array(confidence)}
         if options.probabilities:
             own |= {
-                f"p_{label}": pa.array(probabilities[:, i].round(_DECIMALS))
-                for i, label in enumerate(model.labels)
+                f"p_{label}": pa.array(probabilities[:, i].round(_DECIMALS)) for i, label in enumerate(model.labels)
             }
         if options.reasons:
             reasons = self._reasons(parsed, features, chosen)
             for i in range(options.reasons):
-                own[f"reason_{i + 1}"] = pa.array(
-                    [row[i] if i < len(row) else "" for row in reasons], pa.string()
-                )
+                own[f"reason_{i + 1}"] = pa.array([row[i] if i < len(row) else "" for row in reasons], pa.string())
         copied = beside({name: as_strings(parsed.table.cells[name]) for name in self.copied}, own)
         return Answers(pa.table(copied | own), parsed.findings, int(unsure.sum()), fraction)
 
@@ -94,13 +89,9 @@ class Predictor:
         if isinstance(model.learner, Neighbours):
             return nearest_rows(model.learner, features, count, model.row_names, model.labels)
         names, scale = [column.name for column in model.used], model.calibration.scale
-        return strongest_effects(
-            model.learner, features, chosen, count, names, parsed.cells, parsed.values, scale
-        )
+        return strongest_effects(model.learner, features, chosen, count, names, parsed.cells, parsed.values, scale)
 
-    def write(
-        self, answers: Iterable[Answers], writer: Writer, progress: Progress
-    ) -> tuple[int, list[Notice]]:
+    def write(self, answers: Iterable[Answers], writer: Writer, progress: Progress) -> tuple[int, list[Notice]]:
         """The number of rows written, and the notices."""
         findings, rows, unsure = Findings(), 0, 0
         progress.stage("Predicting")
@@ -112,8 +103,6 @@ class Predictor:
         notices = [found for found in self.model.report["notices"] if found["code"] == NO_BETTER]
         notices += self.intake.notices(findings)
         if (least := self.options.min_confidence) is not None:
-            message = (
-                f"{unsure:,} of {plural(rows, 'row')} had a confidence under {least:g} and got no prediction."
-            )
+            message = f"{unsure:,} of {plural(rows, 'row')} had a confidence under {least:g} and got no prediction."
             notices.append(notice("unsure", message))
         return rows, notices

@@ -59,9 +59,7 @@ def rank_importance(
         means = effects.columns[y == own].mean(axis=0)
         columns = [names[i] for i in np.argsort(-means)[:_COLUMNS] if means[i] > max(0.05 * means.max(), 0)]
         # Dividing by the root of a word's spread keeps "the" from winning by sheer numbers.
-        telling = {
-            word: push / (documents_with[word] + 3) ** 0.5 for word, push in pushes[own].items() if push > 0
-        }
+        telling = {word: push / (documents_with[word] + 3) ** 0.5 for word, push in pushes[own].items() if push > 0}
         best = sorted(filter(is_readable, telling), key=lambda word: -telling[word])[:_WORDS]
         ranked.append({"label": label, "columns": columns, "words": best})
     return ranked

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from scipy import sparse
@@ -67,15 +67,13 @@ def word_effects(
 ) -> list[dict[str, float]]:
     """For each document, its words with their effects, which add up to the row of `effects`."""
     effects = sparse.csr_array((effects.data, effects.indices, effects.indptr), shape=counts.shape)
-    each = sparse.csr_array(
-        effects * sparse.csr_array((1 / counts.data, counts.indices, counts.indptr), counts.shape)
-    )
+    each = sparse.csr_array(effects * sparse.csr_array((1 / counts.data, counts.indices, counts.indptr), counts.shape))
     each.sum_duplicates()
     terms = text.locate(documents)
     running = np.append(0, np.cumsum(_token_effects(text, terms, each))).tolist()
     tokens, starts = terms.tokens.words.take(terms.tokens.ids).to_pylist(), terms.tokens.starts.tolist()
     found = []
-    for position, stop in zip(starts, starts[1:], strict=False):
+    for position, stop in pairwise(starts):
         words: dict[str, float] = {}
         for word, length in _whole_words(tokens[position:stop]):
             words[word] = words.get(word, 0) + running[position + length] - running[position]

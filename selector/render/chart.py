@@ -1,5 +1,6 @@
 """The flowchart laid out as a tree of lines, and as Mermaid, with the path taken marked."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -63,16 +64,14 @@ def _mermaid_text(text: str) -> str:
 def mermaid(report: Report | None) -> str:
     evidence, lines = _evidence(report), ["flowchart TD"]
     order = [step["step"] for step in report["path"]] if report else []
-    walked = set(zip(order, order[1:], strict=False))
+    walked = set(itertools.pairwise(order))
 
     def key(name: str) -> str:
         return name.replace("-", "_")
 
     edges = []
     for name, node in CHART.items():
-        label = _mermaid_text(node.title) + (
-            f"<br>{_mermaid_text(evidence[name])}" if name in evidence else ""
-        )
+        label = _mermaid_text(node.title) + (f"<br>{_mermaid_text(evidence[name])}" if name in evidence else "")
         if isinstance(node, Question):
             lines.append(f'    {key(name)}{{{{"{label}"}}}}')
             edges += [(name, "-->|yes|", node.yes), (name, "-->|no|", node.no)]
@@ -82,10 +81,7 @@ def mermaid(report: Report | None) -> str:
     lines += [f"    {key(start)} {arrow} {key(end)}" for start, arrow, end in edges]
     lines += [f'    forced["{_mermaid_text(text)}"]' for text in off_chart(report)]
     if taken := [key(name) for name in order if name in CHART or name == "forced"]:
-        lines += [
-            "    classDef taken fill:#d3f0dd,stroke:#1a7f45,color:#000",
-            f"    class {','.join(taken)} taken",
-        ]
+        lines += ["    classDef taken fill:#d3f0dd,stroke:#1a7f45,color:#000", f"    class {','.join(taken)} taken"]
     if thick := [str(number) for number, (start, _, end) in enumerate(edges) if (start, end) in walked]:
         lines.append(f"    linkStyle {','.join(thick)} stroke:#1a7f45,stroke-width:3px")
     return "\n".join(lines)

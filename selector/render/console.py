@@ -82,7 +82,5 @@ class Screen:
 
 def print_json(content: Any) -> None:
     written = json.dumps(content, ensure_ascii=False, indent=2)
-    steering = (
-        "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # JSON itself escapes only those below a space
-    )
+    steering = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # JSON itself escapes only those below a space
     print(re.sub(steering, lambda found: f"\\u{ord(found[0]):04x}", written))

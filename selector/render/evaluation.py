@@ -28,9 +28,7 @@ def _show_confusion(screen: Screen, result: Evaluation) -> None:
         grid = [[actual, *(cell(actual, predicted) for predicted in labels)] for actual in labels]
         screen.table(["actual", *labels], grid, "l" + "r" * len(labels))
     elif wrong := phrases.mistakes(result):
-        screen.heading(
-            f"Confusion: the {min(len(wrong), _MOST_MISTAKES)} commonest of {len(wrong):,} mix-ups"
-        )
+        screen.heading(f"Confusion: the {min(len(wrong), _MOST_MISTAKES)} commonest of {len(wrong):,} mix-ups")
         rows = [[one["actual"], one["predicted"], f"{one['rows']:,}"] for one in wrong[:_MOST_MISTAKES]]
         screen.table(["actual", "predicted", "rows"], rows, "llr")
 
@@ -39,11 +37,7 @@ def show_evaluation(screen: Screen, result: Evaluation) -> None:
     classes = phrases.weakest(result)
     screen.say(text("By class, weakest first", "bold"))
     rows = [
-        [
-            one["label"],
-            f"{one['rows']:,}",
-            *(f"{share:.3f}" for share in (one["precision"], one["recall"], one["f1"])),
-        ]
+        [one["label"], f"{one['rows']:,}", *(f"{share:.3f}" for share in (one["precision"], one["recall"], one["f1"]))]
         for one in classes[:_MOST_CLASSES]
     ]
     screen.table(["class", "rows", "precision", "recall", "F1"], rows, "lrrrr")

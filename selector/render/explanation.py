@@ -2,7 +2,7 @@
 
 from selector.flowchart import TITLES
 from selector.render.chart import TAKEN, chart_lines, off_chart
-from selector.render.console import Screen, text
+from selector.render.console import Cell, Screen, text
 from selector.render.summary import model_line, show_data, show_verdict
 from selector.report import Curve, Report
 
@@ -33,13 +33,11 @@ def _show_curve(screen: Screen, title: str, curve: Curve) -> None:
     step = -(-len(points) // _PLOT_ROWS)
     points = [(x, y) for i, (x, y) in enumerate(points) if i % step == 0 or x == curve["chosen"]]
     longest, room = max(max(curve["y"]), 1e-9), max(min(screen.width - 30, 40), 5)
-    rows = []
+    rows: list[list[Cell]] = []
     for x, y in points:
         eighths, is_chosen = round(8 * room * y / longest), x == curve["chosen"]
         bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
-        rows.append(
-            [f"{x:g}", f"{y:.3f}", text(bar + " ← chosen" * is_chosen, "green" if is_chosen else "dim")]
-        )
+        rows.append([f"{x:g}", f"{y:.3f}", text(bar + " ← chosen" * is_chosen, "green" if is_chosen else "dim")])
     screen.table(None, rows, "rrn")
 
 
@@ -52,11 +50,7 @@ def _show_importance(screen: Screen, report: Report) -> None:
     screen.heading("What matters most for each class")
     headers = ["class", *["columns"] * has_columns, *["words"] * has_words]
     rows = [
-        [
-            entry["label"],
-            *[", ".join(entry["columns"])] * has_columns,
-            *[", ".join(entry["words"])] * has_words,
-        ]
+        [entry["label"], *[", ".join(entry["columns"])] * has_columns, *[", ".join(entry["words"])] * has_words]
         for entry in entries
     ]
     screen.table(headers, rows, "l" * len(headers))
@@ -72,11 +66,7 @@ def show_explanation(screen: Screen, report: Report) -> None:
     for line in [*report["explanation"], *(update["text"] for update in report["updates"])]:
         screen.say(line)
     for trial in report["trials"]:
-        if (
-            "curve" in trial
-            and len(trial["curve"]["x"]) > 1
-            and trial["algorithm"] in (report["algorithm"], "knn")
-        ):
+        if "curve" in trial and len(trial["curve"]["x"]) > 1 and trial["algorithm"] in (report["algorithm"], "knn"):
             _show_curve(screen, TITLES[trial["algorithm"]], trial["curve"])
     _show_importance(screen, report)
     screen.say()

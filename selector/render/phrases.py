@@ -47,8 +47,7 @@ def weakest_line(assessment: Assessment) -> str:
     classes = weakest(assessment)
     shown = [one for one in classes[: min(3, max(len(classes) - 1, 1))] if one["f1"] < 1]
     parts = [
-        f"{shorten(one['label'], 40)} (precision {one['precision']:.2f}, recall {one['recall']:.2f})"
-        for one in shown
+        f"{shorten(one['label'], 40)} (precision {one['precision']:.2f}, recall {one['recall']:.2f})" for one in shown
     ]
     return ", ".join(parts) or "none: every class was right"
 
@@ -75,9 +74,7 @@ def columns_line(report: Report) -> str:
 
 
 def left_out_line(report: Report, most: int = 8) -> str:
-    unused = sorted(
-        (one for one in report["columns"] if one["kind"] not in _KIND_NOUNS), key=lambda one: one["kind"]
-    )
+    unused = sorted((one for one in report["columns"] if one["kind"] not in _KIND_NOUNS), key=lambda one: one["kind"])
     parts = [f"{one['name']} ({'an id: ' * (one['kind'] == 'id')}{one['reason']})" for one in unused[:most]]
     return "; ".join(parts) + (f"; and {len(unused) - most:,} more" if len(unused) > most else "")
 

@@ -32,10 +32,7 @@ def _axes(width: float, height: float, svg: io.StringIO) -> Iterator[Axes]:
         figure = Figure(figsize=(width, height))
         yield figure.subplots()
         figure.savefig(
-            svg,
-            format="svg",
-            bbox_inches="tight",
-            metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
+            svg, format="svg", bbox_inches="tight", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
         )
 
 
@@ -47,9 +44,7 @@ def tuning_curve(curve: Curve) -> str:
     with _axes(4.4, 3, svg := io.StringIO()) as axes:
         axes.plot(curve["x"], curve["y"], marker="o", markersize=4, color="#667")
         chosen = curve["y"][curve["x"].index(curve["chosen"])]
-        axes.plot(
-            curve["chosen"], chosen, "o", markersize=10, color=_GREEN, label=f"chosen: {curve['chosen']:g}"
-        )
+        axes.plot(curve["chosen"], chosen, "o", markersize=10, color=_GREEN, label=f"chosen: {curve['chosen']:g}")
         if curve["x_name"] not in ("epoch", "epochs"):
             axes.set_xscale("log")
             axes.minorticks_off()
@@ -65,9 +60,7 @@ def calibration_plot(report: Report) -> str:
     with _axes(4.4, 3, svg := io.StringIO()) as axes:
         axes.plot([0, 1], [0, 1], linestyle=":", color="#889")
         sizes = [12 + 220 * one["rows"] / report["score"]["rows"] for one in bins]
-        axes.scatter(
-            [one["confidence"] for one in bins], [one["correct"] for one in bins], sizes, color=_GREEN
-        )
+        axes.scatter([one["confidence"] for one in bins], [one["correct"] for one in bins], sizes, color=_GREEN)
         axes.set(xlabel="stated confidence", ylabel="share that was right")
     return _inline(svg)
 
@@ -79,23 +72,17 @@ def confusion_matrix(report: Report) -> str:
     for cell in report["confusion"]:
         if cell["actual"] in position and cell["predicted"] in position:
             counts[position[cell["actual"]], position[cell["predicted"]]] = cell["rows"]
-    shares = np.sqrt(
-        counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    )  # the root shows small mix-ups
+    shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))  # the root shows small mix-ups
     side, is_small = float(np.clip(1.6 + 0.4 * len(labels), 2.6, 10)), len(labels) <= 20
     with _axes(side, side, svg := io.StringIO()) as axes:
         axes.imshow(shares, cmap="Greens", vmin=0, vmax=1.1, interpolation="none")
         names = [shorten(visible(label), 32) for label in labels]
         size = 10 if is_small else 7
-        slanted = (
-            {"rotation": 60, "ha": "right", "rotation_mode": "anchor"} if max(map(len, names)) > 3 else {}
-        )
-        axes.set_xticks(range(len(names)), names, fontsize=size, **slanted)
+        angle, end = (60, "right") if max(map(len, names)) > 3 else (0, "center")
+        axes.set_xticks(range(len(names)), names, fontsize=size, rotation=angle, ha=end, rotation_mode="anchor")
         axes.set_yticks(range(len(names)), names, fontsize=size)
         axes.set(xlabel="predicted", ylabel="actual")
         for row, column in np.argwhere(counts).tolist() if is_small else []:
             colour = "white" if shares[row, column] > 0.7 else "black"
-            axes.text(
-                column, row, f"{counts[row, column]:,}", ha="center", va="center", color=colour, fontsize=9
-            )
+            axes.text(column, row, f"{counts[row, column]:,}", ha="center", va="center", color=colour, fontsize=9)
     return _inline(svg)

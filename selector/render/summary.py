@@ -12,11 +12,7 @@ from selector.report import STRICT_CODES, Assessment, Notice, Report
 def show_verdict(screen: Screen, verdict: str, assessment: Assessment, notices: list[Notice]) -> None:
     is_doubtful = any(found["code"] in STRICT_CODES for found in notices)
     screen.say(text(verdict, "bold red" if is_doubtful else "bold"))
-    lines = [
-        phrases.score_line(assessment),
-        phrases.method_line(assessment),
-        phrases.weakest_line(assessment),
-    ]
+    lines = [phrases.score_line(assessment), phrases.method_line(assessment), phrases.weakest_line(assessment)]
     screen.facts(zip(("Score", "Accuracy", "Weakest"), lines, strict=True))
 
 
@@ -31,13 +27,9 @@ def show_data(screen: Screen, report: Report) -> None:
 
 
 def model_line(report: Report) -> str:
-    best_of = (
-        f", the best of {plural(len(report['trials']), 'model')} tried" if len(report["trials"]) > 1 else ""
-    )
+    best_of = f", the best of {plural(len(report['trials']), 'model')} tried" if len(report["trials"]) > 1 else ""
     parameters = phrases.parameters_line(report["parameters"])
-    return (
-        f"{TITLES[report['algorithm']]} ({parameters}){best_of * (report['settings']['algorithm'] != BLEND)}"
-    )
+    return f"{TITLES[report['algorithm']]} ({parameters}){best_of * (report['settings']['algorithm'] != BLEND)}"
 
 
 def show_summary(screen: Screen, report: Report, model: str) -> None:
@@ -47,9 +39,7 @@ def show_summary(screen: Screen, report: Report, model: str) -> None:
         node = CHART.get(step["step"])
         title = TITLES.get(step["step"]) if not isinstance(node, Question) else None
         steps.append(f"{title}: {step['text']}" if title else step["text"])
-    screen.facts(
-        [("Path", steps[0]), *(("", f"→ {step}") for step in steps[1:]), ("Model", model_line(report))]
-    )
+    screen.facts([("Path", steps[0]), *(("", f"→ {step}") for step in steps[1:]), ("Model", model_line(report))])
     screen.say()
     show_verdict(screen, report["verdict"], report, report["notices"])
     screen.say()
@@ -57,9 +47,7 @@ def show_summary(screen: Screen, report: Report, model: str) -> None:
     settings = report["settings"]
     is_default = not settings["extended"] and not settings["algorithm"]
     if is_default and max(trial["score"] for trial in report["trials"]) < settings["good_enough"]:
-        screen.say(
-            f"The score is below the bar of {settings['good_enough']:g}. To try more models, add --extended."
-        )
+        screen.say(f"The score is below the bar of {settings['good_enough']:g}. To try more models, add --extended.")
 
 
 def show_next(screen: Screen, model: str) -> None:

@@ -18,9 +18,7 @@ def footprint(table: Table) -> int:
         if not is_numeric(cells) and (size := cells.nbytes) > 20 * len(table):
             some = "".join(cell[:200] for cell in cells.slice(0, 50).to_pylist())
             is_text = not some.isascii() or sum(map(str.isalpha, some)) > len(some) / 2
-            total += size * (
-                _TEXT_CHARACTER_BYTES * len(some) // len(some.encode()) if is_text and some else 4
-            )
+            total += size * (_TEXT_CHARACTER_BYTES * len(some) // len(some.encode()) if is_text and some else 4)
     return total
 
 

@@ -31,9 +31,7 @@ def connect(address: str, processes: int) -> Iterator[Any]:
     with ExitStack() as stack:
         scheduler: Any = address
         if address == "local":
-            folder = stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="classify-", ignore_cleanup_errors=True)
-            )
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="classify-", ignore_cleanup_errors=True))
             stack.enter_context(dask.config.set({"temporary-directory": folder}))
             local = distributed.LocalCluster(
                 n_workers=processes,

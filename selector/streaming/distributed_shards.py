@@ -35,9 +35,7 @@ class _Survey:
 
 def check_visible(dataset: Dataset, part: int) -> None:
     if not dataset.paths[part].exists():
-        raise ClassifyError(
-            f"A worker cannot see {dataset.paths[part]}. Every worker needs the data at the same path."
-        )
+        raise ClassifyError(f"A worker cannot see {dataset.paths[part]}. Every worker needs the data at the same path.")
 
 
 def _survey(dataset: Dataset, part: int, run_bytes: int) -> _Survey:
@@ -85,9 +83,7 @@ class _Lane:
 def _advance(lane: _Lane, table: Table, encode: Encode, step: Step, seed: int) -> _Lane:
     features, y, misfits = encode(table)
     misfits.merge(lane.misfits)
-    return _Lane(
-        step(lane.weights, features, y, seed) if len(y) else lane.weights, lane.rows + len(y), misfits
-    )
+    return _Lane(step(lane.weights, features, y, seed) if len(y) else lane.weights, lane.rows + len(y), misfits)
 
 
 def _average(*lanes: _Lane) -> Sweep:
@@ -103,9 +99,7 @@ class DistributedShards(Shards):
 
     where = "shuffled between Dask workers, whose SGD weights were averaged after each pass"
 
-    def __init__(
-        self, client: Any, dataset: Dataset, shard_bytes: int, seed: int, progress: Progress
-    ) -> None:
+    def __init__(self, client: Any, dataset: Dataset, shard_bytes: int, seed: int, progress: Progress) -> None:
         import dask
         import dask.dataframe
 
@@ -113,9 +107,7 @@ class DistributedShards(Shards):
         progress.stage("Reading on the workers")
         shared = dask.delayed(dataset, traverse=False)
         parts = [part for part, path in enumerate(dataset.paths) if path.stat().st_size]
-        surveys = client.gather(
-            client.compute([dask.delayed(_survey)(shared, part, shard_bytes) for part in parts])
-        )
+        surveys = client.gather(client.compute([dask.delayed(_survey)(shared, part, shard_bytes) for part in parts]))
         self.rows = sum(survey.rows for survey in surveys)
         dataset.oddities = Oddities()
         for survey in surveys:
@@ -129,9 +121,7 @@ class DistributedShards(Shards):
         with dask.config.set({"dataframe.convert-string": False}):
             shuffled = dask.dataframe.from_delayed(frames, meta=empty).shuffle("key", npartitions=count)
             names = dask.delayed(dataset.names, traverse=False)
-            self.shards = client.persist(
-                [dask.delayed(_shard)(frame, names) for frame in shuffled.to_delayed()]
-            )
+            self.shards = client.persist([dask.delayed(_shard)(frame, names) for frame in shuffled.to_delayed()])
 
     def tables(self) -> Iterator[Table]:
         return (self.client.compute(shard).result() for shard in self.shards)
@@ -149,9 +139,7 @@ class DistributedShards(Shards):
         import distributed
 
         count = max(len(self.shards) // _SHARDS_A_LANE, _LEAST_LANES)
-        start, encoder, stepper = (
-            dask.delayed(one, traverse=False) for one in (_Lane(weights), encode, step)
-        )
+        start, encoder, stepper = (dask.delayed(one, traverse=False) for one in (_Lane(weights), encode, step))
         lanes = [start] * count
         for number, shard in enumerate(self.shards):
             lanes[number % count] = dask.delayed(_advance)(

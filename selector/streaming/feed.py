@@ -91,6 +91,4 @@ def make_feeds(shards: Shards, data: Prepared, seed: int, progress: Progress) ->
     """The feeds for the engine, and the one among them that sees every cell."""
     encode = ShardEncoder(data.columns, data.features.encoder, data.source.target, list(data.source.classes))
     everything = ShardFeed(shards, encode, seed, progress)
-    return Feeds(
-        ShardFeed(shards, replace(encode, holdout=Holdout.of(data)), seed, progress), everything
-    ), everything
+    return Feeds(ShardFeed(shards, replace(encode, holdout=Holdout.of(data)), seed, progress), everything), everything

@@ -94,6 +94,4 @@ def _count_labels(target: str, table: Table) -> Counter[str]:
 
 def _rows_of(target: str, wanted: set[str], table: Table) -> Table:
     labels = read_labels(table.cells[target])
-    return table.take(
-        np.flatnonzero(np.array([key in wanted for key in labels.keys], dtype=bool)[labels.codes])
-    )
+    return table.take(np.flatnonzero(np.array([key in wanted for key in labels.keys], dtype=bool)[labels.codes]))

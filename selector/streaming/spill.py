@@ -70,9 +70,7 @@ class SpilledShards(Shards):
                 "needs room for about twice the data: free some, or set TMPDIR to a folder on a larger disk."
             ) from None
 
-    def _deal(
-        self, tables: Iterable[Table], stem: Path, expected_bytes: float
-    ) -> Iterator[tuple[Path, float]]:
+    def _deal(self, tables: Iterable[Table], stem: Path, expected_bytes: float) -> Iterator[tuple[Path, float]]:
         """Deal rows at random into files, and deal again any file that comes out too large to load."""
         count = int(np.clip(math.ceil(expected_bytes / self.shard_bytes), 2, _MOST_FILES_AT_ONCE))
         paths = [stem.with_name(f"{stem.name}-{number}") for number in range(count)]

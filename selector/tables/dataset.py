@@ -64,7 +64,7 @@ class Dataset:
         self.first = Source(self.paths[0], files[0], options, expected)
         self.names = self.first.layout.names
         self.has_header = self.first.layout.has_header
-        self.about = self.first.reader.about | {"header": self.has_header, "files": len(paths)}
+        self.about: dict[str, Any] = self.first.reader.about | {"header": self.has_header, "files": len(paths)}
         self.oddities = Oddities()
         self._notices: dict[str, Notice] = {}
 
@@ -129,9 +129,7 @@ class Dataset:
             raise self.no_rows()
 
     def no_rows(self) -> ClassifyError:
-        return ClassifyError(
-            f"{self.title} has a header but no rows. If its first line is data, pass --no-header."
-        )
+        return ClassifyError(f"{self.title} has a header but no rows. If its first line is data, pass --no-header.")
 
 
 @contextmanager

@@ -29,8 +29,6 @@ def from_frame(frame: Any) -> Table:
             cells = pa.array(series, from_pandas=True)
         except (pa.ArrowException, TypeError, OverflowError):  # mixed types in one column
             cells = pa.array(series.map(str, na_action="ignore"), pa.string(), from_pandas=True)
-        columns.append(
-            plain_cells(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
-        )
+        columns.append(plain_cells(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])))
     names = unique_names([str(name) for name in frame.columns], "the data frame")
     return Table(pa.table(columns, names=names), np.arange(1, len(frame) + 1))

@@ -168,8 +168,8 @@ def _guess(rows: Rows, body: _Body) -> tuple[int, bool]:
                 best = i
         elif run_of_data < 3 and _outranks(rows[i], rows[best], not filled(rows[i - 1]), body):
             # A row that looks like data gives way only to a header set apart from it.
-            if not body.is_data(rows[best]) or not filled(rows[i - 1]) or filled(rows[best]) < body.fill:
-                best = i
+            is_data = body.is_data(rows[best]) and filled(rows[best]) >= body.fill
+            best = best if is_data and filled(rows[i - 1]) else i
     fits, words, novel = body.evidence(rows[best])
     if not fits + words + novel:  # nothing but free text: names are short
         return best, max(len(cell) for cell in rows[best]) <= 40
@@ -182,9 +182,7 @@ def _locate(rows: Rows, body: _Body, options: ReadOptions, expected: Expected) -
         top = range(first, first + 1 if options.skip_rows is not None else min(len(rows), TOP_ROWS))
         found = {i: names_found(rows[i], expected) for i in top}
         best = max(found, key=lambda i: (found[i], found[i] and filled(rows[i]) >= body.fill / 2))
-        if found[best] and (
-            expected.from_model or not (body.is_title(rows[best]) or body.is_data(rows[best]))
-        ):
+        if found[best] and (expected.from_model or not (body.is_title(rows[best]) or body.is_data(rows[best]))):
             return best, True
     if options.skip_rows is not None or (options.header is False and not body.is_title(rows[first])):
         start, has_header = first, _guess(rows[first:], body) == (0, True)
@@ -201,9 +199,7 @@ def _positional_names(count: int, expected: Expected) -> list[str]:
     return [f"c{i + 1}" for i in range(count)]
 
 
-def find_layout(
-    rows: Rows, lines: Sequence[int], file: str, options: ReadOptions, expected: Expected
-) -> Layout:
+def find_layout(rows: Rows, lines: Sequence[int], file: str, options: ReadOptions, expected: Expected) -> Layout:
     if not any(filled(row) for row in rows[:TOP_ROWS]):
         raise ClassifyError(f"{file} is empty: it has no rows to read.")
     check_width(max(map(len, rows[:TOP_ROWS])), file)

@@ -96,7 +96,5 @@ class Source:
             for batch in self.reader.batches(oddities, bookmark):
                 table = Table(batch.table.cells.rename_columns(self.layout.names), batch.table.places)
                 check_cell_sizes(table, self.file)
-                batch.table = drop_stray_rows(
-                    table, batch.is_last, self.layout.has_header, self.file, oddities
-                )
+                batch.table = drop_stray_rows(table, batch.is_last, self.layout.has_header, self.file, oddities)
                 yield batch

@@ -65,9 +65,7 @@ def _totals_rows(table: Table) -> np.ndarray:
     for row in range(len(table) - 1, max(len(table) - 1 - _FOOT_ROWS, 0), -1):
         cells = [str(column[row].as_py()) for column in table.cells.columns[:200]]
         folded = [fold(cell[:60]) for cell in cells]
-        words = [
-            i for i, cell in enumerate(folded) if cell not in PLACEHOLDERS and not looks_like_value(cell)
-        ]
+        words = [i for i, cell in enumerate(folded) if cell not in PLACEHOLDERS and not looks_like_value(cell)]
         if len(words) != 1 or not _TOTAL.fullmatch(folded[words[0]]):
             break
         if pc.sum(pc.equal(table.cells.column(words[0]), cells[words[0]])).as_py() > 1:

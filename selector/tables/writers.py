@@ -58,9 +58,7 @@ class DelimitedWriter(Writer):
         encoded = cells if pa.types.is_dictionary(cells.type) else pc.dictionary_encode(cells)
         values = encoded.dictionary
         if not self.raw:
-            risky = pc.and_not(
-                pc.match_substring_regex(values, _FORMULA), pc.match_substring_regex(values, _HARMLESS)
-            )
+            risky = pc.and_not(pc.match_substring_regex(values, _FORMULA), pc.match_substring_regex(values, _HARMLESS))
             if pc.any(risky).as_py() and (count := pc.sum(risky.take(encoded.indices)).as_py()):
                 self.defused += count
                 self.example = self.example or values.filter(risky)[0].as_py()
@@ -104,9 +102,7 @@ class JsonLinesWriter(Writer):
     def write(self, rows: pa.Table) -> None:
         names = rows.column_names
         for row in _python_rows(rows):
-            self.stream.write(
-                json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False).encode() + b"\n"
-            )
+            self.stream.write(json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False).encode() + b"\n")
 
 
 class ParquetWriter(Writer):

@@ -58,11 +58,7 @@ def selection_gain(
     inside, outside = [], []
     for predicted in [chosen, *contenders]:
         hits = predicted == truth
-        counts = (
-            _block_counts(blocks[hits], truth[hits], classes),
-            _block_counts(blocks, predicted, classes),
-            actual,
-        )
+        counts = (_block_counts(blocks[hits], truth[hits], classes), _block_counts(blocks, predicted, classes), actual)
         inside.append(score_counts(metric, *(drawn @ part for part in counts)))
         outside.append(score_counts(metric, *(left_out @ part for part in counts)))
     winners = np.array(outside)[np.argmax(inside, axis=0), np.arange(_RESAMPLES)]
@@ -84,18 +80,14 @@ class Tally:
         self.pairs: Counter[tuple[int, int]] = Counter()
         self.bins = np.zeros((3, _BINS))  # rows, confidence, right
 
-    def add(
-        self, truth: np.ndarray, predicted: np.ndarray, confidence: np.ndarray, blocks: np.ndarray
-    ) -> None:
+    def add(self, truth: np.ndarray, predicted: np.ndarray, confidence: np.ndarray, blocks: np.ndarray) -> None:
         classes, hits = len(self.labels), truth == predicted
         self.counts = np.pad(self.counts, [(0, 0), (0, 0), (0, classes - self.counts.shape[2])])
         self.counts[0] += _block_counts(blocks[hits], truth[hits], classes)
         self.counts[1] += _block_counts(blocks, predicted, classes)
         self.counts[2] += _block_counts(blocks, truth, classes)
         pairs, rows = np.unique(truth.astype(np.int64) * classes + predicted, return_counts=True)
-        self.pairs.update(
-            {divmod(pair, classes): n for pair, n in zip(pairs.tolist(), rows.tolist(), strict=True)}
-        )
+        self.pairs.update({divmod(pair, classes): n for pair, n in zip(pairs.tolist(), rows.tolist(), strict=True)})
         bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
         self.bins += [np.bincount(bins, weights, _BINS) for weights in (None, confidence, hits)]
 
@@ -129,9 +121,7 @@ class Tally:
                 "recall": round(right / max(actual, 1), 4),
                 "f1": round(2 * right / (actual + predicted), 4),
             }
-            for label, (right, predicted, actual) in zip(
-                self.labels, self.counts.sum(axis=1).T.tolist(), strict=True
-            )
+            for label, (right, predicted, actual) in zip(self.labels, self.counts.sum(axis=1).T.tolist(), strict=True)
             if actual or predicted
         ]
         confusion: list[Confusion] = [

@@ -19,18 +19,14 @@ from selector.workers import Workers
 _POWERS = (0.0, 0.25, 0.5, 0.75, 1.0)
 
 
-def make_fold(
-    number: int, whole: Task, train: np.ndarray, test: np.ndarray, feed: Feed | None = None
-) -> Fold:
+def make_fold(number: int, whole: Task, train: np.ndarray, test: np.ndarray, feed: Feed | None = None) -> Fold:
     present, y = np.unique(whole.y[train], return_inverse=True)
     if len(present) < 2 or (feed and len(present) < whole.classes):
         # A fold needs two classes to learn from, and a streamed one needs all: lend it a row of each missing.
         _, firsts = np.unique(whole.y, return_index=True)
         train = np.union1d(train, np.delete(firsts, present)[: None if feed else 2 - len(present)])
         present, y = np.unique(whole.y[train], return_inverse=True)
-    task = replace(
-        whole, features=whole.features.take(train), y=y.astype(np.int32), classes=len(present), feed=feed
-    )
+    task = replace(whole, features=whole.features.take(train), y=y.astype(np.int32), classes=len(present), feed=feed)
     return Fold(number, task, whole.features.take(test), whole.y[test], present)
 
 
@@ -46,9 +42,7 @@ class SharedFolds:
         feed: Feed | None = None,
     ) -> None:
         if not all(len(train) and len(test) for train, test in plan.splits):
-            raise ClassifyError(
-                "The rows are all alike, so none can be held out to test on. Add different rows."
-            )
+            raise ClassifyError("The rows are all alike, so none can be held out to test on. Add different rows.")
         self.whole = whole
         self.folds = [make_fold(number, whole, *split, feed) for number, split in enumerate(plan.splits)]
         self.priors = priors
@@ -70,9 +64,7 @@ class SharedFolds:
         workers = self.whole.workers
         if len(self.folds) == 1 or (inside and not workers.on_cluster):
             return [work(fold) for fold in self.folds]
-        return workers.map(
-            work, [replace(fold, train=replace(fold.train, workers=Workers())) for fold in self.folds]
-        )
+        return workers.map(work, [replace(fold, train=replace(fold.train, workers=Workers())) for fold in self.folds])
 
     def free_matrices(self) -> None:
         for fold in self.folds:
@@ -101,11 +93,5 @@ class SharedFolds:
         return Outcome(results[best], loss, stacked, choices[best], replace(calibration, power=powers[best]))
 
 
-def _calibration(
-    scores: np.ndarray, truth: np.ndarray, priors: np.ndarray, fitted: bool
-) -> tuple[Calibration, float]:
-    return (
-        calibrate(scores, truth, priors)
-        if fitted
-        else (Calibration(1.0, np.zeros(len(priors)), priors), np.nan)
-    )
+def _calibration(scores: np.ndarray, truth: np.ndarray, priors: np.ndarray, fitted: bool) -> tuple[Calibration, float]:
+    return calibrate(scores, truth, priors) if fitted else (Calibration(1.0, np.zeros(len(priors)), priors), np.nan)

@@ -60,9 +60,7 @@ def calibrate(scores: np.ndarray, truth: np.ndarray, priors: np.ndarray) -> tupl
     # As in Platt scaling, one row's worth of doubt keeps a perfect fold from claiming certainty.
     doubt = 1 / (count + 2)
     wanted = (1 - doubt) * np.bincount(truth[rows], minlength=classes) + doubt * count / classes
-    wanted_score = (1 - doubt) * centred[truth[rows], np.arange(count)].sum() + doubt * centred.mean(
-        axis=0
-    ).sum()
+    wanted_score = (1 - doubt) * centred[truth[rows], np.arange(count)].sum() + doubt * centred.mean(axis=0).sum()
     log_priors = np.log(priors) - np.log(priors).mean()
     stride = np.sqrt(classes / 2)  # a bias moves few rows when classes are many, so it takes longer steps
 
@@ -83,7 +81,5 @@ def calibrate(scores: np.ndarray, truth: np.ndarray, priors: np.ndarray) -> tupl
 
     start = np.append(1.5, np.zeros(classes + 1))
     bounds = [(1e-2, 200), (-3, 3)] + [(None, None)] * classes
-    best = minimize(
-        loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40, "ftol": 1e-6}
-    )
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40, "ftol": 1e-6})
     return Calibration(float(best.x[0] / spread), bias_of(best.x), priors), float(best.fun)

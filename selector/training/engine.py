@@ -94,9 +94,7 @@ def _walk(data: Prepared, bench: SharedFolds, options: FitOptions, progress: Pro
         bench.free_matrices()
         return bench.trials[name].outcome.score
 
-    facts = Facts(
-        data.source.total_rows, *is_text_data(data.columns), options.bar, METRIC_TITLES[options.metric]
-    )
+    facts = Facts(data.source.total_rows, *is_text_data(data.columns), options.bar, METRIC_TITLES[options.metric])
     return flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
 
 
@@ -106,9 +104,7 @@ def _assess(data: Prepared, bench: SharedFolds, best: Trial) -> Assessment:
     confidence = outcome.calibration.probabilities(outcome.scores)[np.arange(len(truth)), outcome.predicted]
     tally = Tally(list(data.source.classes))
     tally.add(truth, outcome.predicted, confidence, blocks)
-    luck = selection_gain(
-        bench.metric, truth, blocks, outcome.predicted, bench.contenders, bench.whole.classes
-    )
+    luck = selection_gain(bench.metric, truth, blocks, outcome.predicted, bench.contenders, bench.whole.classes)
     return tally.assess(bench.metric, data.plan.method, luck)
 
 
@@ -152,21 +148,12 @@ def train(
 ) -> Fitted:
     source, labels = data.source, list(data.source.classes)
     _check_options(options, len(labels))
+    training, everything = (feeds.training, feeds.everything) if feeds else (None, None)
     with solver_settings(workers):
-        task = Task(
-            data.features,
-            data.y,
-            len(labels),
-            options.seed,
-            options.multiclass,
-            workers,
-            feeds and feeds.everything,
-        )
+        task = Task(data.features, data.y, len(labels), options.seed, options.multiclass, workers, everything)
         priors = np.array(list(source.classes.values())) / source.total_rows
         is_text = is_text_data(data.columns)[0]
-        bench = SharedFolds(
-            task, data.plan, priors, options.metric, is_text, deadline, feeds and feeds.training
-        )
+        bench = SharedFolds(task, data.plan, priors, options.metric, is_text, deadline, training)
         walked = _walk(data, bench, options, progress)
         best = bench.trials[options.algorithm if options.algorithm in bench.trials else walked.best]
         assessment = _assess(data, bench, best)
@@ -177,12 +164,8 @@ def train(
         data.features.forget_views()
         progress.stage("Checking the data")
         names = [column.name for column in data.used]
-        importance = (
-            rank_importance(learner, data.features, data.values, data.y, names, labels) if data.values else []
-        )
-        notices = (
-            no_better_than_guessing(assessment["score"]) + _check_data(data) + source.notices + data.notices
-        )
+        importance = rank_importance(learner, data.features, data.values, data.y, names, labels) if data.values else []
+        notices = no_better_than_guessing(assessment["score"]) + _check_data(data) + source.notices + data.notices
         suspects = find_suspects(data, task, best) if options.suspects else None
 
     if bench.was_cut_short:
@@ -196,9 +179,7 @@ def train(
         "target_reason": source.target_reason,
         "rows": source.total_rows,
         "classes": source.classes,
-        "columns": [
-            {"name": column.name, "kind": column.kind, "reason": column.reason} for column in data.columns
-        ],
+        "columns": [{"name": column.name, "kind": column.kind, "reason": column.reason} for column in data.columns],
         "path": walked.path,
         "trials": [_trial_entry(trial) for trial in bench.trials.values()],
         "score": assessment["score"],
@@ -231,7 +212,5 @@ def train(
         "delimiter": source.about.get("delimiter"),
     }
     row_names = _row_names(data) if best.algorithm == "knn" else []
-    model = Model(
-        report, data.columns, data.features.encoder, learner, calibration, profile, sketch, layout, row_names
-    )
+    model = Model(report, data.columns, data.features.encoder, learner, calibration, profile, sketch, layout, row_names)
     return Fitted(model, suspects)

@@ -25,9 +25,7 @@ class Plan:
         return np.concatenate([test for _, test in self.splits])
 
 
-def repeats_are_natural(
-    values: list[Values], kinds: list[str], distinct_rows: np.ndarray, total_rows: int
-) -> bool:
+def repeats_are_natural(values: list[Values], kinds: list[str], distinct_rows: np.ndarray, total_rows: int) -> bool:
     """Whether so few different rows are possible that new data will repeat the training rows too.
 
     Then holding repeats out together would understate the score. The test: were the columns independent,
@@ -66,9 +64,7 @@ def plan_folds(y: np.ndarray, units: np.ndarray, total_rows: int, seed: int, ent
     rows, counts = len(y), np.bincount(y)
     wanted = 4 if 2_000 <= rows < _ALL_FOLDS_ROWS or (complete and rows >= 2_000) else 5
     # Folds shrink for a small class, but one tiny class must not halve what the others learn from.
-    count = int(
-        min(wanted, max(counts.min(), 3 if rows < 2_000 else 4), max(counts.max(), 2), units.max() + 1)
-    )
+    count = int(min(wanted, max(counts.min(), 3 if rows < 2_000 else 4), max(counts.max(), 2), units.max() + 1))
     folds = assign_folds(y, units, count, seed)
     scored, most = count, rows
     if entries is not None:
@@ -95,9 +91,7 @@ def plan_by_time(times: np.ndarray, groups: np.ndarray | None, total_rows: int, 
     ordered = np.sort(times[~np.isnan(times)])
     shares = [0.8] if total_rows >= LARGE_ROWS else [0.55, 0.7, 0.85]
     later = ordered[ordered > ordered[0]] if len(ordered) else ordered
-    cuts = (
-        sorted({max(ordered[int(share * len(ordered))], later[0]) for share in shares}) if len(later) else []
-    )
+    cuts = sorted({max(ordered[int(share * len(ordered))], later[0]) for share in shares}) if len(later) else []
     splits = []
     for start, stop in zip(cuts, [*cuts[1:], np.inf], strict=False):
         train, test = np.flatnonzero(times < start), np.flatnonzero((times >= start) & (times < stop))
@@ -106,11 +100,7 @@ def plan_by_time(times: np.ndarray, groups: np.ndarray | None, total_rows: int, 
         if len(test):
             splits.append((train, test[:: len(test) // 50_000 + 1]))
     if not splits:
-        fix = (
-            "Leave out --group or --time"
-            if groups is not None
-            else "Choose a column with several different times"
-        )
+        fix = "Leave out --group or --time" if groups is not None else "Choose a column with several different times"
         raise ClassifyError(f'--time: column "{column}" leaves no later rows to validate on. {fix}.')
     units = np.arange(len(times)) if groups is None else groups
     return Plan(splits[::-1], units, f'validation on later rows only, by "{column}"')

@@ -7,9 +7,7 @@ from selector.options import Metric
 
 def count_classes(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
     """For each class: rows got right, rows predicted as it, and rows that are it."""
-    return np.array(
-        [np.bincount(rows, minlength=classes) for rows in (truth[truth == predicted], predicted, truth)]
-    )
+    return np.array([np.bincount(rows, minlength=classes) for rows in (truth[truth == predicted], predicted, truth)])
 
 
 def score_counts(metric: Metric, right: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:

@@ -62,9 +62,7 @@ class Prepared:
 
 
 def resolve_kinds(names: list[str], kinds: Mapping[str, Kind]) -> dict[str, Kind]:
-    return {
-        find_column(name, names, _OPTION_OF_KIND.get(kind, f"--{kind}")): kind for name, kind in kinds.items()
-    }
+    return {find_column(name, names, _OPTION_OF_KIND.get(kind, f"--{kind}")): kind for name, kind in kinds.items()}
 
 
 def claimed_columns(names: list[str], options: FitOptions) -> list[str]:
@@ -112,9 +110,7 @@ def _time_rule(source: Labelled, name: str, columns: list[Column]) -> Column:
     if rule.kind == "id":
         rule = Column(name, "number", "")
     if rule.kind not in ("date", "number") or np.isnan(read_times(source.table, rule)).all():
-        raise ClassifyError(
-            f"--time: column {quote(name)} must hold dates or numbers that differ between rows."
-        )
+        raise ClassifyError(f"--time: column {quote(name)} must hold dates or numbers that differ between rows.")
     return rule
 
 
@@ -159,9 +155,7 @@ def prepare(source: Labelled, options: FitOptions, workers: Workers) -> Prepared
         times = read_times(table, time)
         plan = plan_by_time(times, units if group else None, total, time.name)
         if undated := int(np.isnan(times).sum()):
-            message = (
-                f"{plural(undated, 'row')} with no time in {quote(time.name)} took no part in validation."
-            )
+            message = f"{plural(undated, 'row')} with no time in {quote(time.name)} took no part in validation."
             notices.append(notice("undated-rows", message))
     else:
         plan = plan_folds(y, units, total, options.seed, features.entries)

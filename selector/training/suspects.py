@@ -47,7 +47,5 @@ def find_suspects(data: Prepared, task: Task, best: Trial) -> pa.Table:
         "label_probability": pa.array(given[rows].round(4)),
     }
     if data.source.about.get("files", 1) > 1:
-        own = {
-            "place": pa.array([data.source.describe(place) for place in table.places.tolist()], pa.string())
-        } | own
+        own = {"place": pa.array([data.source.describe(place) for place in table.places.tolist()], pa.string())} | own
     return pa.table(own | beside(dict(zip(table.names, table.as_strings().cells.columns, strict=True)), own))

@@ -61,7 +61,7 @@ class DelimitedReader(Reader):
         starts = [skipped + start for _, start, _ in records] + [skipped + (records[-1][2] if records else 0)]
         rows = [cells or [""] for cells, _, _ in records]
         self.layout = find_layout(rows, [start + 1 for start in starts], self.file, options, request.expected)
-        self.layout.notices[:0] = self.text.notices
+        self.layout.notices[:0] = self.text.notices("".join(lines))
         for _, start, stop in records[: self.layout.first_row]:
             if stop - start > 1 and self.dialect.quoting_fault(body[start:stop]):
                 raise self._stray_quote(skipped + start + 1)
@@ -69,12 +69,11 @@ class DelimitedReader(Reader):
         above = lines[: starts[self.layout.first_row]]
         self.start = mark + sum(len(line.encode()) for line in above), len(above) + 1
         data = rows[self.layout.first_row :]
+        self.sample = [row for row in data[: 100_000 // len(self.layout.names)] if "\n" not in "".join(row)]
         self.usual_width = max(len(data[len(data) // 2]) if data else 0, len(self.layout.names))
         self.about = {
             "format": "text",
-            "separator": SEPARATORS.get(
-                self.dialect.delimiter, self.dialect.delimiter.strip("\x1f") or "none"
-            ),
+            "separator": SEPARATORS.get(self.dialect.delimiter, self.dialect.delimiter.strip("\x1f") or "none"),
             "delimiter": self.dialect.delimiter,
             "encoding": self.text.encoding,
             "quotes": self.dialect.quotes,
@@ -205,19 +204,15 @@ class DelimitedReader(Reader):
         footer = [record for record in records[top:] if filled(record[0])]
         if not footer or any(looks_like_value(cells[0]) for cells, _, _ in footer):
             return
-        if (
-            not filled(records[top][0])
-            or len(self.layout.names) > 2
-            or footer[0][0][0].startswith(("#", "`"))
-        ):
+        if not filled(records[top][0]) or len(self.layout.names) > 2 or footer[0][0][0].startswith(("#", "`")):
             oddities.add("totals-row", len(footer), f"{self.file}, line {first_line + footer[0][1]:,}")
             del records[top:]
 
     def _check_swallowed_rows(self, records: list[Any], lines: list[str], first_line: int) -> None:
         """Two stray quotes can pair up into one well-formed cell whose lines are really rows."""
         count = len(self.layout.names)
-        plain = [cells for cells, start, stop in records[:2000] if stop - start == 1 and len(cells) >= count]
-        seen = [{cells[i].strip() for cells in plain} for i in range(count)]
+        plain = self.sample + [cells for cells, start, stop in records[:2000] if stop - start == 1]
+        seen = [{cells[i].strip() for cells in plain if len(cells) >= count} for i in range(count)]
         numeric = [bool(values) and all(map(looks_like_value, list(values - {""})[:20])) for values in seen]
 
         def is_row(cells: list[str], quoted: int) -> bool:

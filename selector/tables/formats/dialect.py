@@ -70,9 +70,7 @@ class _Fit:
 
 def _try(delimiter: str, lines: list[str], quotes: bool | None, is_whole: bool) -> _Fit:
     top = "".join(lines[:SAMPLE_ROWS])
-    spaced = delimiter == " " or (
-        delimiter != "\t" and top.count(delimiter + " ") > 0.8 * top.count(delimiter)
-    )
+    spaced = delimiter == " " or (delimiter != "\t" and top.count(delimiter + " ") > 0.8 * top.count(delimiter))
     dialect = Dialect(delimiter, quotes is not False, spaced)
     if delimiter == "\t" and quotes is None and '"' in "".join(lines):
         # Tab-separated files are often written with no quoting at all.
@@ -84,9 +82,7 @@ def _try(delimiter: str, lines: list[str], quotes: bool | None, is_whole: bool) 
     if not widths:
         return _Fit(dialect, rows, 1, 0)
     width = widths.most_common(1)[0][0]
-    agreeing = sum(
-        len(row) == width or extent(row) == width or (len(row) == width - 1 > 1) * 0.5 for row in rows
-    )
+    agreeing = sum(len(row) == width or extent(row) == width or (len(row) == width - 1 > 1) * 0.5 for row in rows)
     return _Fit(dialect, rows, width, agreeing / len(rows))
 
 
@@ -95,9 +91,7 @@ def choose_dialect(lines: list[str], is_whole: bool, options: ReadOptions, expec
     if options.delimiter:
         return _try(options.delimiter, lines, options.quotes, is_whole).dialect
     one_column = Dialect(ONE_COLUMN, options.quotes is not False)
-    present = [
-        delimiter for delimiter in SEPARATORS if any(delimiter in line for line in lines[:SAMPLE_ROWS])
-    ]
+    present = [delimiter for delimiter in SEPARATORS if any(delimiter in line for line in lines[:SAMPLE_ROWS])]
     fits = [_try(delimiter, lines, options.quotes, is_whole) for delimiter in present]
     if len(expected.positions) == 2 and expected.delimiter == "\t" and options.quotes is None:
         one_column = replace(_try("\t", lines, None, is_whole).dialect, delimiter=ONE_COLUMN)

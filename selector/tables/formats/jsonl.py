@@ -41,7 +41,7 @@ class JsonLinesReader(Reader):
             check_width(len(names), self.file)
         if not names:
             raise ClassifyError(f"{self.file} is empty: it has no rows to read.")
-        self.layout = Layout(unique_names(names, self.file), 0, True, len(names), self.text.notices)
+        self.layout = Layout(unique_names(names, self.file), 0, True, len(names), self.text.notices(" ".join(names)))
         self.about = {"format": "JSON Lines", "encoding": self.text.encoding}
 
     def _records(self) -> Iterator[tuple[int, dict[str, Any], int]]:

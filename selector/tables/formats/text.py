@@ -1,6 +1,7 @@
 """Bytes to UTF-8, for the formats that are text."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -25,8 +26,7 @@ class Text:
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.notices: list[Notice] = []
-        name = request.options.encoding or self._guess()
+        self.name = name = request.options.encoding or self._guess()
         try:
             "".encode(name)  # also turns away codecs that are not text encodings, such as zlib
             self.encoding = codecs.lookup(name).name
@@ -35,13 +35,18 @@ class Text:
                 f"--encoding: {quote(name)} is not a known encoding. Try utf-8, gb18030 or cp1252."
             ) from None
         self.is_utf8 = self.encoding in ("ascii", "utf-8", "utf-8-sig")
-        if (
-            not request.options.encoding
-            and not self.is_utf8
-            and not self.encoding.startswith(("utf-1", "utf-3"))
-        ):
-            message = f"{request.file} was read as {name}. If letters look wrong, name the right --encoding."
-            self.notices.append(notice("encoding", message))
+
+    def notices(self, top: str) -> list[Notice]:
+        """A few accented letters can be guessed wrong, so show what the guess made of some in `top`."""
+        if self.request.options.encoding or self.encoding.startswith(("ascii", "utf")):
+            return []
+        word = re.search(r"\w{0,10}[^\x00-\x7f]{1,10}\w{0,10}", top[:MB])
+        example = f", giving words such as {quote(word[0])}" if word else ""
+        message = (
+            f"{self.request.file} was read as {self.name}{example}. If that is wrong, name the right one with "
+            "--encoding, such as gb18030 for Chinese or cp1252 for Western European text."
+        )
+        return [notice("encoding", message)]
 
     def _guess(self) -> str:
         with self.request.open() as stream:
@@ -68,8 +73,9 @@ class Text:
         except UnicodeDecodeError as error:
             raise self.undecodable(first_line + count_lines(data[: error.start])) from None
 
-    def chunks(self, stream: IO[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    def chunks(self, stream: IO[bytes], size: int = 0) -> Iterator[bytes]:
         """UTF-8 input passes through unchecked: the parser that takes it checks it."""
+        size = size or BLOCK_BYTES
         if self.is_utf8:
             yield from iter(lambda: stream.read(size), b"")
             return

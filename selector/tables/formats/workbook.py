@@ -44,6 +44,8 @@ def _check_size(data: bytes, file: str) -> None:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise too_large
         for member in archive.infolist():
+            if member.header_offset < 0 or member.flag_bits & 1:
+                raise zipfile.BadZipFile("a part of the workbook is missing or locked")
             # The sheet is loaded as a full rectangle, so one far-off cell can exhaust memory.
             rows = columns = 0
             with archive.open(member) as stream:
@@ -122,9 +124,7 @@ class WorkbookReader(Reader):
         """A sheet with the columns asked for beats one with a table, which beats a cover note."""
         top = [[_as_typed(value) for value in row] for row in rows[:TOP_ROWS]]
         expected = self.request.expected
-        named = max(
-            (names_found(row, expected) for row in top if len(row) > 1 or expected.from_model), default=0
-        )
+        named = max((names_found(row, expected) for row in top if len(row) > 1 or expected.from_model), default=0)
         wide = sum(filled(row) > 1 for row in top)
         is_known = 2 * named >= len(expected.names) and sum(map(bool, map(filled, top))) > 1
         return is_known, wide >= 10 or (is_known and expected.from_model), wide > 1, any(map(filled, top))

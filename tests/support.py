@@ -1,0 +1,153 @@
+"""Run the command line, and make small data sets with known answers."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from typer.testing import CliRunner
+
+from selector.cli.main import app
+
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLES = ROOT / "examples"
+COMMAND = [sys.executable, "-m", "selector"]
+ALGORITHMS = ["sgd", "linear-svc", "naive-bayes", "knn", "perceptron", "mini-batch-gd", "batch-gd"]
+ALGORITHMS += ["kernel-approximation", "svc", "boosted-trees", "blend"]
+
+
+def run(*arguments, code=0, **options):
+    result = CliRunner().invoke(app, [str(one) for one in arguments], catch_exceptions=False, **options)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def run_process(*arguments, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=200, **options
+    )
+
+
+def refusal(*arguments):
+    result = run(*arguments, code=1)
+    assert result.stdout == ""
+    assert result.stderr.count("Error:") == 1
+    return result.stderr
+
+
+def save(content, name="data.csv"):
+    if isinstance(content, pd.DataFrame):
+        content = content.to_csv(index=False, lineterminator="\n")
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def _as_file(data, name):
+    return save(data, name) if isinstance(data, pd.DataFrame) else data
+
+
+def fit(data, *options):
+    return json.loads(run("fit", _as_file(data, "data.csv"), "--json", *options).stdout)
+
+
+def inspect(data, *options):
+    return json.loads(run("inspect", _as_file(data, "data.csv"), "--json", *options).stdout)
+
+
+def evaluate(data, *options):
+    return json.loads(run("evaluate", "model.joblib", _as_file(data, "test.csv"), "--json", *options).stdout)
+
+
+def predict(data, *options, model="model.joblib"):
+    return list(csv.DictReader(io.StringIO(run("predict", model, _as_file(data, "new.csv"), *options).stdout)))
+
+
+def predictions(data, *options):
+    return [row["prediction"] for row in predict(data, *options)]
+
+
+def predict_notices(data, *options):
+    return run("predict", "model.joblib", _as_file(data, "new.csv"), *options).stderr
+
+
+def codes(report):
+    return [notice["code"] for notice in report["notices"]]
+
+
+def message(report, code):
+    return " ".join(notice["message"] for notice in report["notices"] if notice["code"] == code)
+
+
+def kinds(report):
+    return {column["name"]: column["kind"] for column in report["columns"]}
+
+
+def fruit(rows=120, seed=0, labels=("apple", "pear")):
+    """A line separates the classes, but neither column does alone."""
+    random = np.random.default_rng(seed)
+    y, size = np.arange(rows) % len(labels), random.uniform(10, 40, rows)
+    height = size + 6 * y + random.normal(0, 0.5, rows)
+    return pd.DataFrame({"width": size.round(2), "height": height.round(2), "label": np.array(labels)[y]})
+
+
+def checkerboard(rows=200, seed=0):
+    """No line separates the classes."""
+    random = np.random.default_rng(seed)
+    corners = random.integers(2, size=(rows, 2))
+    points = (corners * 10 + random.normal(0, 1, (rows, 2))).round(3)
+    label = np.where(corners[:, 0] == corners[:, 1], "same", "mixed")
+    return pd.DataFrame({"left": points[:, 0], "right": points[:, 1], "label": label})
+
+
+def noise(rows=200, seed=0, columns=4):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(rows, columns)).round(4)).add_prefix("f")
+    return frame.assign(label=random.choice(["heads", "tails"], rows))
+
+
+TOPICS = {
+    "en": (
+        {"billing": "refund invoice charge payment receipt", "shipping": "parcel courier tracking depot delayed"},
+        "please help today again about the my order thanks with",
+    ),
+    "zh": (
+        {"体育": "足球 冠军 教练 联赛 裁判", "财经": "股票 基金 银行 利率 债券"},
+        "今天 报道 最新 关于 我们 消息 记者 表示",
+    ),
+}
+
+
+def messages(rows=160, seed=0, language="en", flipped=0.0):
+    random, (topics, filler) = np.random.default_rng(seed), TOPICS[language]
+    labels, found = list(topics), []
+    for row in range(rows):
+        words = [*random.choice(topics[labels[row % 2]].split(), 3), *random.choice(filler.split(), 5)]
+        label = labels[(row + (random.random() < flipped)) % 2]
+        found.append(((" " if language == "en" else "").join(random.permutation(words)), label))
+    return pd.DataFrame(found, columns=["message", "label"])
+
+
+def mixed(rows=150, seed=0):
+    """Every kind of column, three classes, and some empty cells."""
+    random = np.random.default_rng(seed)
+    frame = fruit(rows, seed, ("apple", "pear", "梨子"))
+    frame.insert(0, "id", np.arange(rows) + 1)
+    frame.insert(3, "colour", random.choice(["red", "green", "gold", ""], rows))
+    frame.insert(4, "picked", (np.datetime64("2023-01-01") + random.integers(365, size=rows)).astype(str))
+    frame.insert(5, "note", messages(rows, seed)["message"])
+    frame.loc[::17, "width"] = np.nan
+    return frame
+
+
+def readings(rows, seed=0):
+    """Noisy, with three classes, and sorted by label as large files often are."""
+    random = np.random.default_rng(seed)
+    a, b, line = random.normal(size=rows), random.normal(size=rows), random.choice(["north", "south"], rows)
+    level = a + np.abs(b) + (line == "north") + random.normal(0, 0.3, rows)
+    label = np.select([level > 2.5, level > 1], ["high", "middle"], "low")
+    frame = pd.DataFrame({"a": a.round(4), "b": b.round(4), "line": line, "label": label})
+    return frame.sort_values("label", kind="stable")

@@ -1,0 +1,101 @@
+"""Dask, against a real scheduler and two worker processes on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from distributed import Client
+from support import COMMAND, checkerboard, evaluate, fit, fruit, predict, readings, refusal, run, run_process, save
+
+DASK = [sys.executable, "-m", "dask"]
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    address = free_address()
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    worker = [*DASK, "worker", address, *loopback, "--nthreads", "1", "--no-nanny", "--local-directory", str(tmp_path)]
+    with ExitStack() as stack:
+        processes = []
+        for command in ([*DASK, "scheduler", *loopback, "--port", address.split(":")[-1]], worker, worker):
+            processes.append(stack.enter_context(subprocess.Popen(command, **QUIET)))
+            stack.callback(processes[-1].kill)
+        client = stack.enter_context(Client(address, timeout=60, set_as_default=False))
+        client.wait_for_workers(2, timeout=60)
+        yield address, client, processes[1:]
+
+
+def save_parts(frame, count=4):
+    Path("parts").mkdir()
+    for number in range(count):
+        save(frame[number * len(frame) // count : (number + 1) * len(frame) // count], f"parts/part-{number}.csv")
+
+
+def has_run(client, name):
+    return client.run_on_scheduler(lambda dask_scheduler: any(name in task for task in dask_scheduler.task_prefixes))
+
+
+def test_a_worker_killed_in_mid_fit_costs_time_not_the_result(cluster):
+    address, client, workers = cluster
+    save_parts(readings(160_000))
+    command = ["fit", "parts", "--cluster", address, "--memory", "1MB", "--json"]
+    with subprocess.Popen([*COMMAND, *command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not has_run(client, "advance"):
+            time.sleep(0.01)
+        assert process.poll() is None, process.stderr.read()
+        workers[0].kill()
+        output, errors = process.communicate(timeout=200)
+    assert (process.returncode, errors) == (0, "")
+    assert "Dask workers" in " ".join(json.loads(output)["explanation"])
+    assert json.loads(run_process(*command).stdout) == json.loads(output)
+
+    on_cluster = evaluate(readings(20_000, 1))["score"]["value"]
+    fit("parts")
+    assert on_cluster == pytest.approx(evaluate("test.csv")["score"]["value"], abs=0.005)
+
+
+def test_small_fits_send_their_folds_out_and_predict_keeps_input_order(cluster):
+    address, client, _ = cluster
+    frame = checkerboard(400).assign(row_id=range(400))
+    save_parts(frame, 12)
+    done = run_process("fit", "parts", "--cluster", address, "--json")
+    assert (done.stderr, json.loads(done.stdout)) == ("", fit("parts"))
+    assert has_run(client, "quietly")
+
+    done = run_process("predict", "model.joblib", "parts", "--cluster", address)
+    assert done.stdout == run("predict", "model.joblib", "parts").stdout
+    assert [int(row["row_id"]) for row in predict("parts")] == list(range(400))
+
+    save(frame.to_csv(index=False) + "1,2,same,4,5\n", "parts/part-7.csv")
+    done = run_process("predict", "model.joblib", "parts", "--cluster", address)
+    assert (done.returncode, done.stdout, "part-7.csv, line 402" in done.stderr) == (1, "", True)
+
+
+def test_a_local_cluster_splits_one_file_between_its_workers():
+    frame = readings(200_000)
+    frame.iloc[::1000, 2] = "two\nlines"
+    done = run_process("fit", save(frame), "--cluster", "local", "--memory", "1MB", "--json")
+    assert done.stderr == ""
+    assert json.loads(done.stdout)["classes"] == frame["label"].value_counts().to_dict()
+
+
+def test_no_scheduler_at_the_address():
+    done = run_process("fit", save(fruit()), "--cluster", free_address())
+    assert (done.returncode, done.stderr.startswith("Error: No Dask scheduler answers")) == (1, True)
+
+
+def test_without_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "[dask]" in refusal("fit", save(fruit()), "--cluster", "local")

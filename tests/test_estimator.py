@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from support import ALGORITHMS, fit, fruit, messages, mixed, predictions
+
+import selector
+from selector import FlowchartClassifier
+
+
+@parametrize_with_checks([FlowchartClassifier()])
+def test_scikit_learn_contract(estimator, check):
+    check(estimator)
+
+
+def test_the_public_surface():
+    assert selector.__all__ == ["ClassifyError", "FlowchartClassifier", "__version__", "load"]
+
+
+def test_raw_strings_give_the_model_that_the_command_line_does():
+    report = fit(mixed())
+    raw = pd.read_csv("data.csv", dtype=str, keep_default_na=False)
+    fitted = FlowchartClassifier().fit(raw.drop(columns="label"), raw["label"])
+    assert fitted.report_["score"] == report["score"]
+    assert list(fitted.predict(raw.iloc[:, ::-1])) == predictions("data.csv")
+
+
+@pytest.mark.parametrize("labels", [(3, 10), (True, False), (2.0, 1.0)])
+def test_labels_keep_their_type(labels):
+    frame = fruit(labels=labels)
+    fitted = FlowchartClassifier().fit(frame[["width", "height"]].to_numpy(), frame["label"])
+    assert list(fitted.classes_) == sorted(labels)
+    assert fitted.predict([[20, 20], [20, 26]]).tolist() == list(labels)
+    assert fitted.predict_proba([[20, 20]]).argmax() == sorted(labels).index(labels[0])
+
+
+def test_a_list_of_texts():
+    frame = messages(language="zh")
+    assert cross_val_score(FlowchartClassifier(), list(frame["message"]), frame["label"], cv=2).min() > 0.95
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_sparse_matrix_in_a_pipeline(algorithm):
+    frame, new = messages(), messages(40, 1)
+    pipeline = make_pipeline(CountVectorizer(), FlowchartClassifier(algorithm=algorithm))
+    assert pipeline.fit(frame["message"], frame["label"]).score(new["message"], new["label"]) >= 0.85
+
+
+def test_empty_values_in_a_sparse_matrix_count_as_zero():
+    X = np.random.default_rng(0).random((60, 3))
+    X[3, 1] = np.nan
+    fitted = FlowchartClassifier().fit(sparse.csr_array(X), X[:, 0] > 0.5)
+    np.testing.assert_array_equal(fitted.predict_proba(X), fitted.predict_proba(np.nan_to_num(X)))
+
+
+def test_notices_at_predict_are_warnings():
+    fit(mixed())
+    with pytest.warns(UserWarning, match="violet"):
+        selector.load("model.joblib").predict(mixed(3, 1).assign(colour="violet"))
+
+
+@pytest.mark.parametrize("parameters", [{"algorithm": "magic"}, {"metric": "auc"}, {"good_enough": 2}])
+def test_bad_parameters_are_named(parameters):
+    with pytest.raises(ValueError, match=next(iter(parameters))):
+        FlowchartClassifier(**parameters).fit(np.eye(4), [0, 1, 0, 1])

@@ -1,0 +1,130 @@
+import json
+import os
+import pickle
+import pickletools
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ALGORITHMS, ROOT, fit, fruit, mixed, predict, predictions, refusal, run, save
+
+import selector
+from selector.modelfile import FORMAT
+
+SAVED = ROOT / "tests" / "models"
+# .ci/run adds a folder of models that it has just saved under the oldest scikit-learn we support.
+FOLDERS = [SAVED / f"format-{version}" for version in range(1, FORMAT + 1)]
+FOLDERS += [Path(folder) for folder in os.environ.get("MORE_SAVED_MODELS", "").split()]
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_saved_models_open_whole_and_answer_as_they_did(folder, algorithm):
+    model = folder / f"{algorithm}.joblib"
+    expected = json.loads((folder / "answers.json").read_text(encoding="utf-8"))[algorithm]
+    for row, before in zip(
+        predict(folder / "new.csv", "--probabilities", "--reasons", 1, model=model), expected, strict=True
+    ):
+        for name, value in before.items():
+            is_number = name == "confidence" or name.startswith("p_")
+            assert float(row[name]) == pytest.approx(float(value), abs=1e-5) if is_number else row[name] == value
+    assert "What matters most" in run("explain", model).stdout
+    if algorithm in ("sgd", "naive-bayes"):
+        shutil.copy(model, "model.joblib")
+        assert json.loads(run("update", "model.joblib", folder / "new.csv", "--json").stdout)["rows"] == 98
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_save_and_load_change_nothing_and_name_one_global(algorithm):
+    X, y = mixed().drop(columns="label"), mixed()["label"]
+    fitted = selector.FlowchartClassifier(algorithm=algorithm).fit(X, y)
+    joblib.dump(fitted, "model.joblib")
+    for loaded in (selector.load("model.joblib"), joblib.load("model.joblib")):
+        np.testing.assert_array_equal(loaded.predict_proba(X), fitted.predict_proba(X))
+        assert loaded.get_params() == fitted.get_params()
+    assert predictions(X) == list(fitted.predict(X))
+
+    fit(mixed(), "--algorithm", algorithm)
+    operations = [(code.name, value) for code, value, _ in pickletools.genops(Path("model.joblib").read_bytes())]
+    assert sum("GLOBAL" in name or name in ("INST", "OBJ", "NEWOBJ", "BUILD") for name, _ in operations) == 1
+    assert [value for _, value in operations if isinstance(value, str)][:2] == ["selector", "_restore"]
+    np.testing.assert_array_equal(selector.load("model.joblib").predict_proba(X), fitted.predict_proba(X))
+
+
+class Payload:
+    def __reduce__(self):
+        return os.mkdir, ("ran",)
+
+
+@pytest.mark.parametrize("compress", [0, 3])
+def test_a_pickle_that_would_run_code_is_refused(compress):
+    joblib.dump(Payload(), "model.joblib", compress=compress)
+    assert "not a classify model" in refusal("explain")
+    with pytest.raises(selector.ClassifyError, match="mkdir"):
+        selector.load("model.joblib")
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("method", ["zlib", "gzip", "bz2", "xz"])
+def test_a_model_compressed_by_joblib_opens(method):
+    fit(fruit())
+    joblib.dump(joblib.load("model.joblib"), "model.joblib", compress=(method, 3))
+    assert predictions(fruit(2)) == ["apple", "pear"]
+
+
+class Newer:
+    def __reduce__(self):
+        return selector._restore, (FORMAT + 1, {}, "more")
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        (b"", "empty"),
+        (b"a,b\n1,2\n", "model comes first"),
+        (pickle.dumps({"a": 1}), "not a classify model"),
+        (pickle.dumps(Newer()), "newer"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_other_files_are_refused(content, says):
+    assert says in refusal("predict", save(content, "model.joblib"), save(fruit()))
+
+
+@given(st.floats(0.001, 0.999), st.integers(0, 255))
+def test_a_cut_or_changed_file_is_refused_or_unharmed(where, change):
+    whole = (FOLDERS[0] / "linear-svc.joblib").read_bytes()
+    at = int(where * len(whole))
+    assert "cut off" in refusal("explain", save(whole[:at], "model.joblib"))
+    save(whole[:at] + bytes([whole[at] ^ change]) + whole[at + 1 :], "model.joblib")
+    try:
+        loaded = selector.load("model.joblib")
+    except selector.ClassifyError:
+        assert change
+    else:
+        new = pd.read_csv(FOLDERS[0] / "train.csv")
+        np.testing.assert_array_equal(
+            loaded.predict_proba(new), selector.load(FOLDERS[0] / "linear-svc.joblib").predict_proba(new)
+        )
+
+
+@pytest.mark.parametrize(
+    ("command", "unwanted"), [("--help", "numpy"), ("explain", "numpy"), ("predict model.joblib data.csv", "sklearn")]
+)
+def test_commands_import_only_what_they_need(command, unwanted):
+    fit(fruit())
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "selector", *command.split()],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "selector.cli" in done.stderr
+    assert unwanted not in done.stderr
