@@ -11,6 +11,7 @@ from selector.features.encoder import Features, Matrix, View
 
 _SPLINE_ROWS = 1_000  # on fewer rows, splines cost more in noise than they gain in fit
 _FULL_SEARCH_WORK = 1_500_000  # matrix entries times binary models
+_CHEAP_WORK = 300_000
 _SAMPLE_WORK = 40_000_000
 _MANY_CLASSES = 20
 
@@ -47,6 +48,11 @@ class LinearSvc(SingleAlgorithm):
 
         start = {"C": float(f"{1 / mean_square_length(plain):.1g}"), "splines": may_bend, "term_weights": False}
         search.attempt(start)
+        if work < _CHEAP_WORK:  # a narrow gap between classes shows only at a much larger C
+            search.attempt(start | {"C": 16 * start["C"]})
+        if 0 < len(task.features.counts) < len(task.features.encoder.kinds):
+            # A text that says nothing must not drown the columns beside it.
+            search.attempt(start | {"C": 32 * start["C"], "text_weight": 0.1})
         if bench.is_text:
             search.attempt(start | {"term_weights": True})
         elif may_bend:
@@ -62,7 +68,8 @@ class LinearSvc(SingleAlgorithm):
         first_term = matrix.shape[1] - sum(task.features.text_widths(view))
         is_shared = task.classes == 2 or task.multiclass == "ovr"
         totals = np.bincount(matrix.indices, minlength=matrix.shape[1]) if parameters["term_weights"] else None
-        is_mostly_terms = first_term < matrix.shape[1] / 100  # TF-IDF is well conditioned, so a rough fit does
+        # TF-IDF is well conditioned, so a rough fit does.
+        is_mostly_terms = first_term < matrix.shape[1] / 100 and "text_weight" not in parameters
         tolerance = 1e-3 if len(task.y) < 1_000 else 4e-2 if is_mostly_terms else 1e-2
 
         def solve(rows: Matrix, positive: np.ndarray, scale: np.ndarray | None) -> np.ndarray:
@@ -79,6 +86,8 @@ class LinearSvc(SingleAlgorithm):
             if totals is not None:
                 own = totals if is_shared else np.bincount(rows.indices, minlength=rows.shape[1])
                 scale = _stress_telling_terms(rows, positive, own, first_term)
+            if "text_weight" in parameters:
+                scale = np.where(np.arange(rows.shape[1]) < first_term, 1, parameters["text_weight"])
             if task.classes < _MANY_CLASSES or not is_shared or len(positive) < 3_000:
                 return solve(rows, positive, scale)
             chosen = _likely_support(rows, positive, np.random.default_rng([task.seed, number]))

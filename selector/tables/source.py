@@ -24,11 +24,13 @@ from selector.tables.oddities import Oddities
 from selector.tables.stray_rows import drop_stray_rows
 from selector.tables.table import Table, check_cell_sizes
 
+# Near misses (an array, a comment or a code fence first) count too, so that the refusal speaks of JSON.
+_JSON_START = rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?([#/`].*\n)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"[^\n]*"[\s\0]*:'
 # Matched against a file's first bytes once it is unpacked. Anything else is delimited text.
 FORMATS: list[tuple[bytes, type[Reader]]] = [
     (rb"PAR1[\x00-\x1f]", ParquetReader),
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", WorkbookReader),
-    (rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"[^\n]*"[\s\0]*:', JsonLinesReader),
+    (_JSON_START, JsonLinesReader),
 ]
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"}
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException, UnicodeError)

@@ -140,7 +140,8 @@ def prepare(source: Labelled, options: FitOptions, workers: Workers) -> Prepared
 
     fingerprints = fingerprint_rows(values)
     _, firsts, units = np.unique(fingerprints, return_index=True, return_inverse=True)
-    natural = repeats_are_natural(values, kinds, firsts, total)
+    units = np.argsort(np.argsort(firsts))[units]  # by first appearance, so that the columns' order has no say
+    natural = repeats_are_natural(values, kinds, np.sort(firsts), total)
     group = None if options.group is None else find_column(options.group, table.names, "--group")
     if group:
         units = np.unique(group_keys(table.cells[group], table.places), return_inverse=True)[1]
