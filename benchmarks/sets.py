@@ -48,7 +48,7 @@ def texts(rows: int, words: int, classes: int, seed: int = 0) -> pd.DataFrame:
     y = random.integers(classes, size=rows)
     picks = (random.zipf(1.15, (rows, words)) - 1) % len(vocabulary)
     own = 200 + y[:, None] * 20 + random.integers(30, size=picks.shape)
-    picks = np.where(random.random(picks.shape) < 2.5 / words, own, picks)
+    picks = np.where(random.random(picks.shape) < 2.5 / words**0.7 / 15**0.3, own, picks)
     return pd.DataFrame({"text": [" ".join(row) for row in vocabulary[picks]], "label": y})
 
 

@@ -1,6 +1,6 @@
 """A trained model: column rules, encoders, the learner, its calibration, and the report."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,7 @@ class Model:
 
     def to_saved(self) -> Saved:
         state = {
-            "columns": [asdict(column) for column in self.columns],
+            "columns": [vars(column) for column in self.columns],
             "encoder": self.encoder.state(),
             "learner": self.learner.state(),
             "calibration": vars(self.calibration),

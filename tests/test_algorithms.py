@@ -158,4 +158,4 @@ def test_a_rare_class_gets_a_cut_off_unless_the_metric_is_accuracy():
 
 
 def test_a_text_that_says_nothing_does_not_drown_the_other_columns():
-    assert fit(mixed(90).assign(width=fruit(90, labels="abc")["width"]))["score"]["value"] > 0.85
+    assert fit(mixed(90).assign(width=fruit(90, labels=list("abc"))["width"]))["score"]["value"] > 0.85

@@ -18,7 +18,7 @@ from support import codes, fit, fruit, inspect, message, messages, mixed, predic
 from selector import ClassifyError
 from selector.options import ReadOptions
 from selector.tables.dataset import open_dataset
-from selector.tables.formats import text
+from selector.tables.formats import text, workbook
 from selector.tables.header import Expected
 from selector.tables.table import Table
 
@@ -89,9 +89,30 @@ def test_a_form_gives_the_clean_cells_and_says_what_it_did(form, blocks, request
     assert code in found if code else found == []
 
 
+@pytest.mark.parametrize("size", range(400, 500, 7))
+def test_a_totals_row_is_found_wherever_a_block_ends(size, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", size)
+    assert read(save(FORMS["totals"][0], "form.dat")) == read(save(CLEAN))
+
+
+def test_a_totals_row_is_found_wherever_a_sheet_is_cut(monkeypatch):
+    monkeypatch.setattr(workbook, "BATCH_CELLS", 20 * 7)
+    pd.read_csv(io.StringIO(FORMS["totals"][0]), dtype=str).to_excel("form.xlsx", index=False)
+    assert read("form.xlsx") == read(save(CLEAN))
+
+
+REVIEWS = {
+    "Le repas était délicieux et le service très soigné": "bon",
+    "Nous avons attendu une heure, et la crème brûlée est arrivée froide": "mauvais",
+    "Une équipe agréable, à deux pas de la gare": "bon",
+    "Déçue par la qualité des légumes, je n'y retournerai pas": "mauvais",
+}
+FRENCH = pd.DataFrame([*REVIEWS.items()] * 10, columns=["avis", "label"])
+
+
 @pytest.mark.parametrize(
     ("frame", "encoding", "word"),
-    [(messages(40, language="zh"), "gbk", ""), (fruit(labels=("thé à la menthe", "café crème")), "cp1252", "thé")],
+    [(messages(40, language="zh"), "gbk", ""), (FRENCH, "cp1252", "était")],
     ids=["gbk", "cp1252"],
 )
 def test_a_legacy_encoding_is_read_and_its_guess_shown(frame, encoding, word):

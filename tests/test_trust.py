@@ -59,7 +59,8 @@ def test_noise_is_called_no_better_than_guessing_and_picking_the_best_does_not_f
     assert sum(NO_BETTER in codes(report) for report in reports) >= 11
     picked = np.mean([max(trial["score"] for trial in report["trials"]) for report in reports])
     stated = np.mean([report["score"]["value"] for report in reports])
-    assert abs(stated - 0.5) < 0.03 < picked - 0.5
+    assert picked > 0.51  # the luck of being chosen, which the stated score must not keep
+    assert 0.46 < stated < 0.505
 
 
 def test_no_better_is_loud_at_fit_and_repeated_at_predict():

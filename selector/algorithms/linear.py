@@ -21,6 +21,13 @@ def mean_square_length(matrix: Matrix) -> float:
     return max(float(np.square(values).sum(dtype=np.float64)) / matrix.shape[0], 1e-6)
 
 
+def as_double(matrix: Matrix) -> Matrix:
+    """Not `astype`, which would first sort every row of a sparse matrix."""
+    if sparse.issparse(matrix):
+        return sparse.csr_array((matrix.data.astype(float), matrix.indices, matrix.indptr), matrix.shape)
+    return matrix.astype(float, copy=False)
+
+
 def entries(matrix: Matrix) -> int:
     return int(matrix.nnz if sparse.issparse(matrix) else matrix.size)
 
@@ -28,8 +35,13 @@ def entries(matrix: Matrix) -> int:
 def table_means(features: Features, view: View) -> np.ndarray:
     """The average row's features, texts aside. Contributions are measured from it."""
     matrix = features.matrix(view)
-    means = np.asarray(matrix.sum(axis=0, dtype=np.float64)).ravel() / len(features)
-    return means[: matrix.shape[1] - sum(features.text_widths(view))].astype(np.float32)
+    width = matrix.shape[1] - sum(features.text_widths(view))
+    if not width:
+        return np.zeros(0, dtype=np.float32)
+    sums = (
+        np.bincount(matrix.indices, matrix.data, width) if sparse.issparse(matrix) else matrix.sum(axis=0, dtype=float)
+    )
+    return (sums[:width] / len(features)).astype(np.float32)
 
 
 def against_the_others(weights: np.ndarray) -> np.ndarray:

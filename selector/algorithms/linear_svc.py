@@ -1,19 +1,25 @@
 """LinearSVC, with C by cross-validation."""
 
+import threading
+from contextlib import nullcontext
+
 import numpy as np
 from scipy import sparse
 
 from selector.algorithms import multiclass
 from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
-from selector.algorithms.linear import Linear, entries, fit_binaries, mean_square_length, weights_of
+from selector.algorithms.linear import Linear, as_double, entries, fit_binaries, mean_square_length, weights_of
 from selector.algorithms.search import Search
 from selector.features.encoder import Features, Matrix, View
 
 _SPLINE_ROWS = 1_000  # on fewer rows, splines cost more in noise than they gain in fit
 _FULL_SEARCH_WORK = 1_500_000  # matrix entries times binary models
 _CHEAP_WORK = 300_000
-_SAMPLE_WORK = 40_000_000
+_SAMPLE_WORK = 12_000_000
 _MANY_CLASSES = 20
+# The dual solver draws on one random generator for the whole process, so two at once would change each
+# other's result. The primal one draws nothing, and so suits threads wherever it is about as fast.
+_ONE_DUAL_SOLVER = threading.Lock()
 
 
 def _view(parameters: Parameters) -> View:
@@ -43,7 +49,9 @@ class LinearSvc(SingleAlgorithm):
             * (1 + 2 * (may_bend and not bench.is_text))
             * (1 if task.classes == 2 else min(task.classes, 30))
         )
-        sample = max(plain.shape[0] * _SAMPLE_WORK // work, 2_000) if work > _FULL_SEARCH_WORK else None
+        sample = (
+            max(plain.shape[0] * _SAMPLE_WORK // work, 2_000, 10 * task.classes) if work > _FULL_SEARCH_WORK else None
+        )
         search = Search(self, bench, sample if len(task.y) >= 2_000 else None, inside=task.classes > 4)
 
         start = {"C": float(f"{1 / mean_square_length(plain):.1g}"), "splines": may_bend, "term_weights": False}
@@ -61,10 +69,11 @@ class LinearSvc(SingleAlgorithm):
         return search.finish("C")
 
     def fit(self, task: Task, parameters: Parameters) -> Linear:
+        from sklearn import config_context
         from sklearn.svm import LinearSVC
 
         view = _view(parameters)
-        matrix = task.features.matrix(view).astype(float)
+        matrix = as_double(task.features.matrix(view))
         first_term = matrix.shape[1] - sum(task.features.text_widths(view))
         is_shared = task.classes == 2 or task.multiclass == "ovr"
         totals = np.bincount(matrix.indices, minlength=matrix.shape[1]) if parameters["term_weights"] else None
@@ -75,10 +84,18 @@ class LinearSvc(SingleAlgorithm):
         def solve(rows: Matrix, positive: np.ndarray, scale: np.ndarray | None) -> np.ndarray:
             if scale is not None:
                 rows = sparse.csr_array((rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape)
-            # The dual solver draws on one random generator for the whole process, so threads would
-            # change its result. The primal one draws nothing.
-            model = LinearSVC(C=parameters["C"], dual=False, tol=tolerance, max_iter=50, random_state=0)
-            weights = weights_of(model.fit(rows, positive))
+            dual = rows.shape[1] > 5 * rows.shape[0] and (rows.shape[0] < len(task.y) or not task.features.counts)
+            settings = (
+                {"dual": True, "tol": 0.1, "max_iter": 200}
+                if dual
+                else {"dual": False, "tol": tolerance, "max_iter": 50}
+            )
+            model = LinearSVC(C=parameters["C"], random_state=0, **settings)
+            with (
+                _ONE_DUAL_SOLVER if dual else nullcontext(),
+                config_context(assume_finite=True, skip_parameter_validation=True),
+            ):
+                weights = weights_of(model.fit(rows, positive))
             return weights if scale is None else weights * np.append(scale, 1)
 
         def fit_one(rows: Matrix, positive: np.ndarray, number: int) -> np.ndarray:
@@ -91,13 +108,13 @@ class LinearSvc(SingleAlgorithm):
             if task.classes < _MANY_CLASSES or not is_shared or len(positive) < 3_000:
                 return solve(rows, positive, scale)
             chosen = _likely_support(rows, positive, np.random.default_rng([task.seed, number]))
-            for _ in range(3):
-                weights = solve(rows[chosen], positive[chosen], scale)
-                shortfall = np.where(chosen, 0, np.maximum(rows @ weights[:-1] + weights[-1] + 1, 0))
-                if np.square(shortfall).sum() < 0.06 * positive.sum():
-                    break
-                chosen |= shortfall > 0
-            return weights
+            weights = solve(rows[chosen], positive[chosen], scale)
+            shortfall = np.where(chosen, 0, rows @ weights[:-1] + weights[-1] + 1)
+            if shortfall.max() < 0.2:
+                return weights
+            worst = np.argpartition(-shortfall, chosen.sum() // 3)[: chosen.sum() // 3]
+            chosen[worst[shortfall[worst] > 0]] = True
+            return solve(rows[chosen], positive[chosen], scale)
 
         return Linear.of(task, view, fit_binaries(matrix, task.y, task.problems, task.workers, fit_one))
 
@@ -115,13 +132,13 @@ class LinearSvc(SingleAlgorithm):
 
 
 def _likely_support(rows: Matrix, positive: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Only rows inside the margin shape an SVM. With many classes those are few: start from the class, its
-    nearest others and some at random; the caller adds any more that turn out to matter."""
-    nearness = rows @ np.asarray(rows[positive].sum(axis=0)).ravel()
-    count = min(max(6 * int(positive.sum()), 400), len(positive) - 1)
+    """Only rows inside the margin shape an SVM, and with many classes those are few. Start from the class,
+    its nearest others and some at random; the caller adds the rows that a fit on these gets most wrong."""
+    nearness = rows @ (np.ones(positive.sum()) @ rows[positive])
+    count = min(max(4 * int(positive.sum()), 300), len(positive) - 1)
     chosen = positive.copy()
     chosen[np.argpartition(-nearness, count)[:count]] = True
-    chosen[random.integers(len(positive), size=count // 2)] = True
+    chosen[random.integers(len(positive), size=count)] = True
     return chosen
 
 

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
 from selector.algorithms import multiclass
 from selector.algorithms.base import Bench, Description, Fold, Learner, Parameters, SingleAlgorithm, Task, Trial
-from selector.algorithms.linear import Linear, fit_binaries, mean_square_length, weights_of
+from selector.algorithms.linear import Linear, as_double, fit_binaries, mean_square_length, weights_of
 from selector.algorithms.search import Search, merit
 from selector.errors import plural
 from selector.features.encoder import Features, Matrix, View
@@ -68,9 +67,7 @@ class Stepper:
             return weights_of(model.fit(rows, positive, start[:-1], start[-1:], sample_weight=counted))
 
         problems = multiclass.binary_problems(self.classes, self.multiclass)
-        if sparse.issparse(matrix):
-            matrix = sparse.csr_array((matrix.data.astype(float), matrix.indices, matrix.indptr), matrix.shape)
-        return fit_binaries(matrix.astype(float, copy=False), y, problems, Workers(self.threads), fit_one)
+        return fit_binaries(as_double(matrix), y, problems, Workers(self.threads), fit_one)
 
 
 def _epoch(task: Task, parameters: Parameters, weights: np.ndarray | None, turn: int) -> np.ndarray:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from selector.columns.column import Coded
 from selector.spelling import fold
-from selector.tables.table import distinct
+from selector.tables.table import as_strings, distinct
 
 TEXT_CHARACTERS = 20_000  # of a longer text, only the start is learned from
 _DECIMAL = re.compile(r"([-+]?(?:0|[1-9][0-9]*))[.,]([0-9]*?)0*")
@@ -22,8 +23,14 @@ def category_key(cell: str) -> str:
     return key
 
 
-def text_key(cell: str) -> str:
-    return fold(cell[:TEXT_CHARACTERS])
+def code_texts(cells: pa.ChunkedArray) -> Coded:
+    """Like `code` with `fold`, but most texts are distinct, so plain ASCII ones are folded in bulk."""
+    texts = as_strings(cells).combine_chunks()
+    too_long = pc.greater(pc.binary_length(texts), TEXT_CHARACTERS)
+    irregular = pc.or_(too_long, pc.match_substring_regex(texts, r"[^ -~]|  |^ | $"))
+    folded = pa.array([fold(text[:TEXT_CHARACTERS]) for text in texts.filter(irregular).to_pylist()], pa.string())
+    codes, keys = distinct(pa.chunked_array([pc.replace_with_mask(pc.ascii_lower(texts), irregular, folded)]))
+    return Coded(codes, keys.to_pylist())
 
 
 def code(cells: pa.ChunkedArray, key: Callable[[str], str]) -> Coded:

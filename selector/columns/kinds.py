@@ -27,6 +27,7 @@ _ID_NAME = re.compile(
     r"|(user|customer|order|passenger|patient|item|product|row)id|index|idx|key|unnamed: \d+|__index_level_\d+__"
     r"|.*(编号|序号|編號|序號|单号|学号|工号|账号|[^\x00-\x7f]id)"
 )
+_DATE_LIKE = re.compile(r"\d{4}|\d\D{1,12}\d")
 _WORD = re.compile(r"\w+")
 _UNSPACED_CHARACTER = re.compile(UNSPACED)
 
@@ -55,7 +56,7 @@ class _Decider:
         sample = table.cells
         if len(table) > SAMPLE_ROWS:
             rows = np.sort(np.random.default_rng(0).choice(len(table), SAMPLE_ROWS, replace=False))
-            sample = pa.concat_tables(_take_by_chunk(sample, rows)).combine_chunks()
+            sample = pa.Table.from_batches(_take_by_chunk(sample, rows)).combine_chunks()
         self.spellings = [Spelling(cells) for cells in sample.columns]
         self.marks = Marks(self.spellings, delimiter, options.decimal)
 
@@ -136,7 +137,7 @@ class _Decider:
             if spelling.plain is not None:  # only 20240131 and the like
                 if not (spelling.plain.min() >= 19_000_101 and spelling.plain.max() <= 20_991_231):
                     return None
-            elif not _mostly_dates(Dates(spelling.cells.slice(0, 100)), 0.5, when_empty=True):
+            elif not _may_be_dates(spelling.cells):
                 return None
         dates = Dates(spelling.cells)
         if not _mostly_dates(dates, 0 if forced else 1 if spelling.plain is not None else _PARSED_SHARE, forced):
@@ -151,20 +152,24 @@ class _Decider:
         return Column(name, "date", f"holds dates{order}", day_first=day_first, zone=dates.usual_zone)
 
 
-def _take_by_chunk(cells: pa.Table, rows: np.ndarray) -> list[pa.Table]:
+def _take_by_chunk(cells: pa.Table, rows: np.ndarray) -> list[pa.RecordBatch]:
     """Take sorted rows without the copy of the whole table that `take` would make first."""
-    taken, start = [], 0
-    for batch in cells.to_batches():
-        low, high = np.searchsorted(rows, [start, start + len(batch)])
-        taken.append(pa.table(batch.take(rows[low:high] - start)))
-        start += len(batch)
-    return taken
+    batches = cells.to_batches()
+    starts = np.cumsum([0, *map(len, batches)])
+    parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+    return [batch.take(part - start) for batch, part, start in zip(batches, parts, starts, strict=False)]
 
 
-def _mostly_dates(dates: Dates, share: float, serials: bool = False, when_empty: bool = False) -> bool:
+def _may_be_dates(cells: pa.ChunkedArray) -> bool:
+    """A quick look, since trying every spelling on every column is slow: a date is short and has digits."""
+    some = [cell for cell in as_strings(cells.slice(0, 100)).to_pylist() if not is_placeholder(cell)]
+    return 2 * sum(len(cell) < 60 and bool(_DATE_LIKE.search(cell)) for cell in some) >= len(some)
+
+
+def _mostly_dates(dates: Dates, share: float, serials: bool) -> bool:
     seconds, failed = dates.seconds(True, None, serials)
     read = int((~np.isnan(seconds)).sum())
-    return read >= share * (read + len(failed)) and (read > 0 or when_empty)
+    return read >= share * (read + len(failed)) and read > 0
 
 
 def _many_words(cells: pa.ChunkedArray, rows: np.ndarray) -> bool:

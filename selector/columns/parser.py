@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from selector.columns.categories import category_key, code, text_key
+from selector.columns.categories import category_key, code, code_texts
 from selector.columns.column import Column, Values
 from selector.columns.dates import Dates
 from selector.columns.kinds import SAMPLE_ROWS, guessed_mark, guessed_order
@@ -88,7 +88,7 @@ class Parser:
         if column.kind == "date":
             dates = Dates(cells)
             return dates.seconds(self._day_first(index, dates), column.zone, serials=True)
-        return code(cells, category_key if column.kind == "category" else text_key), np.zeros(0, dtype=int)
+        return code(cells, category_key) if column.kind == "category" else code_texts(cells), np.zeros(0, dtype=int)
 
     def _numbers(self, index: int, cells: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
         return parse_numbers(cells, self.columns[index].decimal, self.columns[index].unit)

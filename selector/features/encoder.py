@@ -199,7 +199,10 @@ class Features:
             parts[0].data *= self.encoder.table_weight
         for text, counts, width in zip(self.encoder.texts, self.counts, self.text_widths(view), strict=True):
             if view in ("counts", "words"):
-                parts.append(counts[:, :width].sign())
+                present = counts[:, :width]
+                parts.append(
+                    sparse.csr_array((np.ones_like(present.data), present.indices, present.indptr), present.shape)
+                )
             else:
                 parts.append(text.weigh(counts) if width == text.width else text.weigh(counts)[:, :width])
         parts = [part for part in parts if part.shape[1]] or parts[:1]

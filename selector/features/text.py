@@ -129,7 +129,9 @@ class TextEncoder:
             _count(rows[:-1], terms.pairs, (size, len(self.pairs))),
             _count(rows, terms.tokens.ids, (size, len(terms.tokens.words))) @ terms.grams,
         ]
-        return sparse.hstack(parts, format="csr")
+        counts = sparse.hstack(parts, format="csr")
+        counts.sort_indices()  # a row's terms then add up in one order, whatever else is in the batch
+        return counts
 
     def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Sublinear TF-IDF. Tokens with their pairs, and n-grams, each get a length of their own."""

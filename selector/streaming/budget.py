@@ -6,7 +6,7 @@ from selector.tables.table import Table, is_numeric
 # Measured peaks of whole fits, over the size of their input.
 _CELL_BYTES = 80
 _WIDE_CELL_BYTES = 50  # a wide table gets no splines
-_TEXT_CHARACTER_BYTES = 50
+_TEXT_CHARACTER_BYTES = 60
 _WIDE_COLUMNS = 100
 
 

@@ -14,7 +14,7 @@ from selector.tables.cells import PLACEHOLDERS, TARGET_NAMES, looks_like_unit, l
 
 TOP_ROWS = 60  # how far down a header is looked for
 _JUDGED_COLUMNS = 60
-_JUDGED_ROWS = 300
+_JUDGED_ROWS = 200
 
 Rows = Sequence[Sequence[str]]
 
@@ -45,7 +45,7 @@ class Layout:
 
 
 def filled(row: Sequence[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def extent(row: Sequence[str]) -> int:

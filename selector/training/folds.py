@@ -69,7 +69,8 @@ def plan_folds(y: np.ndarray, units: np.ndarray, total_rows: int, seed: int, ent
     scored, most = count, rows
     if entries is not None:
         work = entries * (1 if len(counts) == 2 else len(counts))
-        if rows >= _ALL_FOLDS_ROWS or (rows >= _HALF_IS_ENOUGH_ROWS and work > _ALL_FOLDS_WORK):
+        most_work = _ALL_FOLDS_WORK * (1 if rows >= _HALF_IS_ENOUGH_ROWS else 3)
+        if rows >= _ALL_FOLDS_ROWS or (rows >= 1_000 and work > most_work):
             scored = min(count, 2)
         if total_rows >= LARGE_ROWS:
             scored = 1

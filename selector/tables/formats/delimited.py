@@ -32,7 +32,8 @@ _FOOTER_ROWS = 5
 
 def _whole_lines(data: bytes) -> int:
     """The length of the leading whole lines, holding back blank ones that may turn out to end the file."""
-    end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, len(data) - 1)) + 1
+    end = data.rfind(b"\n") + 1
+    end = max(end, data.rfind(b"\r", end, len(data) - 1) + 1)
     start = max(end - 4096, 0)
     content = start + len(data[start:end].rstrip(b" \r\n"))
     line_end = re.compile(rb"\r\n|\r|\n").search(data, content, end + 1)
@@ -84,7 +85,8 @@ class DelimitedReader(Reader):
         head, found, is_whole = bytearray(), 0, True
         with self.request.open() as stream:
             for chunk in self.text.chunks(stream, _SAMPLE_BYTES):
-                if found >= least or (found > 3 and len(head) > 8 * MB) or len(head) > MAX_ROW_BYTES:
+                most_bytes = 2 * MB if found > 12 else 8 * MB if found > 3 else MAX_ROW_BYTES
+                if found >= least or len(head) > most_bytes:
                     is_whole = False
                     break
                 head += chunk
@@ -101,7 +103,8 @@ class DelimitedReader(Reader):
         with self.request.open() as stream:
             size = stream.seek(0, 2) if not self.request.is_packed else 0
             stream.seek(offset if can_seek else 0)
-            chunks = self.text.chunks(stream)
+            # Each batch costs something for every column, so a wide table takes longer blocks.
+            chunks = self.text.chunks(stream, min(self.usual_width * 2_000, 32 * MB) if self.usual_width > 2_000 else 0)
             if length is None:
                 pending, to_skip = b"", 0 if can_seek else offset
                 while to_skip > len(pending := next(chunks, b"")) > 0:
@@ -110,7 +113,9 @@ class DelimitedReader(Reader):
             else:  # the same bytes as before make the same batch
                 pending = stream.read(length)
             while True:
-                following = next(chunks, None)
+                # Totals and remarks are told from data by the rows above them, so the last batch is never tiny.
+                while (following := next(chunks, None)) is not None and self.text.is_remnant(following):
+                    pending += following
                 is_last = following is None
                 data = pending.rstrip(b" \r\n\x1a") if is_last else pending[: _whole_lines(pending)]
                 if is_last and data:
@@ -139,7 +144,7 @@ class DelimitedReader(Reader):
         try:
             cells = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=max(MB, 500 * len(names))),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=max(2 * MB + MB // 8, 2_000 * len(names))),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.delimiter,
                     quote_char='"' if quoted else False,

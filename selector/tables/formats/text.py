@@ -12,7 +12,7 @@ from selector.limits import MB
 from selector.report import Notice, notice
 from selector.tables.formats.base import Request
 
-HEAD_BYTES = 20 * MB
+HEAD_BYTES = 20_000_000
 BLOCK_BYTES = 4 * MB
 
 
@@ -73,11 +73,26 @@ class Text:
         except UnicodeDecodeError as error:
             raise self.undecodable(first_line + count_lines(data[: error.start])) from None
 
+    @staticmethod
+    def is_remnant(chunk: bytes) -> bool:
+        """Only a file's last chunk is this short, even from an encoding of four bytes a character."""
+        return len(chunk) < BLOCK_BYTES // 4
+
+    def _to_line_end(self, stream: IO[bytes], size: int) -> int:
+        """A chunk that ends with its line saves copying the block to cut it there."""
+        if self.request.is_packed:
+            return 0
+        start = stream.tell()
+        stream.seek(start + size)
+        rest = len(stream.readline(1 << 16))
+        stream.seek(start)
+        return rest
+
     def chunks(self, stream: IO[bytes], size: int = 0) -> Iterator[bytes]:
         """UTF-8 input passes through unchecked: the parser that takes it checks it."""
         size = size or BLOCK_BYTES
         if self.is_utf8:
-            yield from iter(lambda: stream.read(size), b"")
+            yield from iter(lambda: stream.read(size + self._to_line_end(stream, size)), b"")
             return
         decoder = codecs.getincrementaldecoder(self.encoding)()
         line = 1

@@ -136,8 +136,9 @@ class WorkbookReader(Reader):
         while end > self.layout.first_row and all(value == "" for value in self.rows[end - 1]):
             end -= 1
         remaining = islice(self.rows, self.layout.first_row, end)
-        for start in range(self.layout.first_row, end, step):
-            stop = min(start + step, end)
+        # Counted from the foot, so that a totals row is never alone in its batch.
+        for stop in reversed(range(end, self.layout.first_row, -step)):
+            start = max(stop - step, self.layout.first_row)
             lines = range(self.first_line + start, self.first_line + stop)
             rows = [
                 self.fit_to_width([_as_typed(value) for value in row], line, oddities)
