@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_classification
 from sklearn.model_selection import cross_val_score
@@ -16,6 +17,7 @@ from support import (
     noise,
     predict,
     predictions,
+    readings,
     refusal,
     save,
 )
@@ -24,7 +26,9 @@ from selector.algorithms import knn
 from selector.algorithms.base import Task
 from selector.algorithms.registry import ALGORITHMS as TABLE
 from selector.features.encoder import fit_features
+from selector.training import bench
 from selector.training.bench import SharedFolds
+from selector.training.calibration import Calibration
 from selector.training.folds import plan_folds
 from selector.workers import Workers
 
@@ -43,12 +47,29 @@ def test_one_query_a_fold_scores_every_k_as_plain_cross_validation_does(weights,
     with monkeypatch.context() as patch:
         patch.setattr(knn, "WEIGHTINGS", (weights,))
         patch.setattr(knn, "weigh_features", lambda _: (np.arange(8), np.ones(8, dtype=np.float32)))
+        patch.setattr(bench, "calibrate", lambda scores, truth, priors: (Calibration(1.0, np.zeros(2), priors), 0.0))
         patch.setattr(KNeighborsClassifier, "kneighbors", lambda *given: queries.append(1) or query(*given))
         curve = TABLE["knn"].tune(SharedFolds(task, plan, np.bincount(task.y) / 300, "accuracy", False, None)).curve
     assert len(queries) == len(plan.splits)
     for k, error in zip(curve["x"], curve["y"], strict=True):
         scores = cross_val_score(KNeighborsClassifier(k, weights=weights), task.features.scaled, task.y, cv=plan.splits)
         assert error == pytest.approx(1 - np.average(scores, weights=[len(test) for _, test in plan.splits]), abs=1e-4)
+
+
+def test_the_lowest_error_by_k_is_the_score_of_the_trial():
+    trial = fit(readings(400), "--algorithm", "knn")["trials"][0]
+    assert min(trial["curve"]["y"]) == pytest.approx(1 - trial["score"], abs=2e-4)
+
+
+def test_text_on_the_dual_solver_gives_one_answer_with_any_jobs():
+    random = np.random.default_rng(0)
+    y = random.integers(6, size=1_500)
+    texts = [" ".join(f"w{word}x" for word in random.integers(own * 20, own * 20 + 400, 12)) for own in y]
+    frame, answers = pd.DataFrame({"text": texts, "label": y}), []
+    for jobs in (1, 2):
+        assert fit(frame, "--algorithm", "linear-svc", "--jobs", jobs)["parameters"]["dual"]
+        answers.append(predict(frame, "--probabilities"))
+    assert answers[0] == answers[1]
 
 
 @pytest.mark.parametrize("classes", [2, 4])

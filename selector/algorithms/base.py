@@ -111,7 +111,7 @@ class Bench(Protocol):
     metric_title: str
     trials: dict[str, Trial]
 
-    def judge(self, scores: Sequence[np.ndarray], calibrate: bool = True) -> Outcome:
+    def judge(self, scores: Sequence[np.ndarray]) -> Outcome:
         """Judge class scores for the held-out rows of the first `len(scores)` folds."""
 
     def out_of_time(self) -> bool: ...

@@ -10,7 +10,6 @@ import numpy as np
 from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.space import Spatial, project, weigh_features
 from selector.features.encoder import Features
-from selector.report import Curve
 
 K_VALUES = (1, 3, 5, 7, 9, 11, 15, 21, 31, 45, 65)
 WEIGHTINGS = ("uniform", "distance")
@@ -82,7 +81,7 @@ class Knn(SingleAlgorithm):
         queries = [one.nearest(one.points(fold.test), ks[-1]) for one, fold in zip(learners, bench.folds, strict=True)]
 
         errors: dict[str, list[float]] = {}
-        best: tuple[float, Parameters, list[np.ndarray]] | None = None
+        best: Trial | None = None
         # New data will repeat training rows as they repeat each other, and only weighted votes heed a twin.
         for weighting in ("distance",) if bench.has_copies else WEIGHTINGS:
             sweeps = [
@@ -91,15 +90,14 @@ class Knn(SingleAlgorithm):
             ]
             for k, shares in zip(ks, zip(*sweeps, strict=True), strict=True):
                 scores = [one.scores(share, k) for one, share in zip(learners, shares, strict=True)]
-                score = bench.judge(scores, calibrate=False).score
-                errors.setdefault(weighting, []).append(round(1 - score, 4))
-                if best is None or score > best[0]:
-                    best = score, {"k": k, "weights": weighting}, scores
+                outcome = bench.judge(scores)
+                errors.setdefault(weighting, []).append(round(1 - outcome.score, 4))
+                if best is None or outcome.score > best.outcome.score:
+                    best = Trial(self.name, {"k": k, "weights": weighting}, outcome)
         assert best is not None
-        _, parameters, scores = best
-        y = errors[parameters["weights"]]
-        curve: Curve = {"x_name": "k", "y_name": "error", "x": list(ks), "y": y, "chosen": parameters["k"]}
-        return Trial(self.name, parameters, bench.judge(scores), curve)
+        y = errors[best.parameters["weights"]]
+        best.curve = {"x_name": "k", "y_name": "error", "x": list(ks), "y": y, "chosen": best.parameters["k"]}
+        return best
 
     def fit(self, task: Task, parameters: Parameters) -> Neighbours:
         kept, scale = weigh_features(task)

@@ -17,13 +17,20 @@ _FULL_SEARCH_WORK = 1_500_000  # matrix entries times binary models
 _CHEAP_WORK = 300_000
 _SAMPLE_WORK = 12_000_000
 _MANY_CLASSES = 20
-# The dual solver draws on one random generator for the whole process, so two at once would change each
-# other's result. The primal one draws nothing, and so suits threads wherever it is about as fast.
+# The dual solver draws on one random generator for the whole process, which any other fit would seed again.
+# So dual fits take turns, and all of a candidate's fits use the same solver. The primal one draws nothing.
 _ONE_DUAL_SOLVER = threading.Lock()
 
 
 def _view(parameters: Parameters) -> View:
     return "curved" if parameters["splines"] else "plain"
+
+
+def _suits_dual(features: Features, width: int) -> bool:
+    """The dual solver is several times as fast where features are nearly all terms, or far outnumber the rows."""
+    if features.counts:
+        return sum(features.text_widths("plain")) > 0.99 * width
+    return width > 5 * len(features)
 
 
 def _stress_telling_terms(matrix: sparse.csr_array, positive: np.ndarray, totals: np.ndarray, first: int) -> np.ndarray:
@@ -55,12 +62,17 @@ class LinearSvc(SingleAlgorithm):
         search = Search(self, bench, sample if len(task.y) >= 2_000 else None, inside=task.classes > 4)
 
         start = {"C": float(f"{1 / mean_square_length(plain):.1g}"), "splines": may_bend, "term_weights": False}
+        start["dual"] = _suits_dual(task.features, plain.shape[1])
         search.attempt(start)
         if work < _CHEAP_WORK:  # a narrow gap between classes shows only at a much larger C
             search.attempt(start | {"C": 16 * start["C"]})
         if 0 < len(task.features.counts) < len(task.features.encoder.kinds):
-            # A text that says nothing must not drown the columns beside it.
-            search.attempt(start | {"C": 32 * start["C"], "text_weight": 0.1})
+            # A text that says little must not drown the columns beside it. Damping it is slow to fit,
+            # so first see whether those columns come close without it.
+            without_text = start | {"C": 32 * start["C"], "text_weight": 0, "dual": False}
+            search.attempt(without_text)
+            if search.shortfall(without_text) < 0.1:
+                search.attempt(without_text | {"text_weight": 0.1})
         if bench.is_text:
             search.attempt(start | {"term_weights": True})
         elif may_bend:
@@ -75,22 +87,19 @@ class LinearSvc(SingleAlgorithm):
         view = _view(parameters)
         matrix = as_double(task.features.matrix(view))
         first_term = matrix.shape[1] - sum(task.features.text_widths(view))
+        unused = 0
+        if parameters.get("text_weight") == 0:
+            matrix, unused = matrix[:, :first_term], matrix.shape[1] - first_term
         is_shared = task.classes == 2 or task.multiclass == "ovr"
         totals = np.bincount(matrix.indices, minlength=matrix.shape[1]) if parameters["term_weights"] else None
-        # TF-IDF is well conditioned, so a rough fit does.
-        is_mostly_terms = first_term < matrix.shape[1] / 100 and "text_weight" not in parameters
-        tolerance = 1e-3 if len(task.y) < 1_000 else 4e-2 if is_mostly_terms else 1e-2
+        dual, is_small = parameters.get("dual", False), len(task.y) < 1_000
+        # TF-IDF is well conditioned, so a rough fit does. The two solvers measure their tolerance differently.
+        tolerance = (0.1 if is_small or not task.features.counts else 0.6) if dual else 1e-3 if is_small else 1e-2
 
         def solve(rows: Matrix, positive: np.ndarray, scale: np.ndarray | None) -> np.ndarray:
             if scale is not None:
                 rows = sparse.csr_array((rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape)
-            dual = rows.shape[1] > 5 * rows.shape[0] and (rows.shape[0] < len(task.y) or not task.features.counts)
-            settings = (
-                {"dual": True, "tol": 0.1, "max_iter": 200}
-                if dual
-                else {"dual": False, "tol": tolerance, "max_iter": 50}
-            )
-            model = LinearSVC(C=parameters["C"], random_state=0, **settings)
+            model = LinearSVC(C=parameters["C"], dual=dual, tol=tolerance, max_iter=200 if dual else 50, random_state=0)
             with (
                 _ONE_DUAL_SOLVER if dual else nullcontext(),
                 config_context(assume_finite=True, skip_parameter_validation=True),
@@ -116,7 +125,8 @@ class LinearSvc(SingleAlgorithm):
             chosen[worst[shortfall[worst] > 0]] = True
             return solve(rows[chosen], positive[chosen], scale)
 
-        return Linear.of(task, view, fit_binaries(matrix, task.y, task.problems, task.workers, fit_one))
+        weights = fit_binaries(matrix, task.y, task.problems, task.workers, fit_one)
+        return Linear.of(task, view, np.insert(weights, [-1] * unused, 0, axis=0) if unused else weights)
 
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
         learner = self.fit(task, trial.parameters)

@@ -55,6 +55,11 @@ class Search:
     def best(self) -> Parameters:
         return self.tried[self._best_position][0]
 
+    def shortfall(self, parameters: Parameters) -> float:
+        """How far a candidate is behind the best; infinite if there was no time to try it."""
+        own = next((merit(outcome) for one, outcome in self.tried if one == parameters), -np.inf)
+        return merit(self.tried[self._best_position][1]) - own
+
     def climb(self, name: str, factor: float, steps: int) -> None:
         """Multiply one parameter while that clearly helps; if the first step hurts, divide it instead."""
         start = self.best

@@ -86,4 +86,5 @@ def parameters_line(parameters: dict[str, Any]) -> str:
         name = name.replace("_", " ")
         return name if value is True else f"{name} = {f'{value:g}' if isinstance(value, float) else value}"
 
-    return ", ".join(spell(name, value) for name, value in parameters.items() if value is not False)
+    # The solver changes the time taken, not the model.
+    return ", ".join(spell(name, value) for name, value in parameters.items() if value is not False and name != "dual")

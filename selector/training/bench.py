@@ -11,7 +11,7 @@ from selector.algorithms.base import Feed, Fold, Outcome, Task, Trial
 from selector.errors import ClassifyError
 from selector.options import Metric
 from selector.report import METRIC_TITLES
-from selector.training.calibration import Calibration, calibrate
+from selector.training.calibration import calibrate
 from selector.training.folds import Plan
 from selector.training.metrics import score
 from selector.workers import Workers
@@ -71,7 +71,7 @@ class SharedFolds:
             fold.train.features.forget_views()
             fold.test.forget_views()
 
-    def judge(self, scores: Sequence[np.ndarray], calibrate: bool = True) -> Outcome:
+    def judge(self, scores: Sequence[np.ndarray]) -> Outcome:
         classes, folds = self.whole.classes, self.folds[: len(scores)]
         parts = [
             part if part.shape[1] == classes else fold.widen(part, classes)
@@ -79,7 +79,7 @@ class SharedFolds:
         ]
         stacked = np.vstack(parts).astype(np.float32, copy=False)
         truth = np.concatenate([fold.truth for fold in folds])
-        calibration, loss = _calibration(stacked, truth, self.priors, calibrate)
+        calibration, loss = calibrate(stacked, truth, self.priors)
         logits = calibration.logits(stacked).astype(np.float32)
 
         is_even = self.priors.max() < 1.1 * self.priors.min()
@@ -91,7 +91,3 @@ class SharedFolds:
         if len(folds) == len(self.folds):
             self.contenders += choices
         return Outcome(results[best], loss, stacked, choices[best], replace(calibration, power=powers[best]))
-
-
-def _calibration(scores: np.ndarray, truth: np.ndarray, priors: np.ndarray, fitted: bool) -> tuple[Calibration, float]:
-    return calibrate(scores, truth, priors) if fitted else (Calibration(1.0, np.zeros(len(priors)), priors), np.nan)
