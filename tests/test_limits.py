@@ -1,3 +1,4 @@
+import zipfile
 import zlib
 
 import openpyxl
@@ -7,7 +8,7 @@ from support import fit, fruit, messages, refusal, save
 
 from selector import modelfile
 from selector.limits import MB
-from selector.tables.formats import workbook
+from selector.tables.formats import workbook_size
 
 
 def test_columns():
@@ -35,7 +36,7 @@ def test_a_long_cell_under_the_limit_is_read():
 
 def test_unpacked_workbook(monkeypatch):
     fruit(2_000).to_excel("book.xlsx")
-    monkeypatch.setattr(workbook, "MAX_WORKBOOK_BYTES", 200_000)
+    monkeypatch.setattr(workbook_size, "MAX_WORKBOOK_BYTES", 200_000)
     assert "unpacks to more than the limit" in refusal("fit", "book.xlsx")
 
 
@@ -44,6 +45,42 @@ def test_a_far_off_cell_does_not_exhaust_memory():
     book.active["A1"] = book.active["XFD1048576"] = "x"
     book.save("book.xlsx")
     assert "far-off cells" in refusal("fit", "book.xlsx")
+
+
+def with_rows_added_to_an_ods(rows):
+    fruit().to_excel("plain.ods", index=False)
+    with zipfile.ZipFile("plain.ods") as plain, zipfile.ZipFile("book.ods", "w") as book:
+        for name in plain.namelist():
+            book.writestr(name, plain.read(name).replace(b"</table:table>", f"{rows}</table:table>".encode()))
+    return "book.ods"
+
+
+def ods_rows(rows, columns, text=None):
+    content = "/>" if text is None else f' office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+    cell = f'<table:table-cell table:number-columns-repeated="{columns}"{content}'
+    return f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>\n'
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (ods_rows(1_000_000, 90, "x"), "over the limit of 20,000,000 cells"),
+        (ods_rows(1_000_000, 90) + ods_rows(1, 90, "x"), "far-off cells"),
+        (ods_rows(100_000, 3, "long " * 5_000), "unpacks to more than"),
+    ],
+    ids=["cells", "far-off", "text"],
+)
+def test_repeats_in_an_ods_do_not_exhaust_memory(rows, cause):
+    assert cause in refusal("fit", with_rows_added_to_an_ods(rows))
+
+
+def test_the_empty_cells_that_end_an_ods_do_not_count():
+    assert fit(with_rows_added_to_an_ods(ods_rows(1_048_000, 1_024)))["rows"] == 120
+
+
+def test_a_shared_string_counts_once_for_each_use():
+    pd.DataFrame({"note": ["long " * 6_000] * 20_000, "label": "a"}).to_excel("book.xlsx", engine="xlsxwriter")
+    assert "unpacks to more than" in refusal("fit", "book.xlsx")
 
 
 def test_unpacked_model(monkeypatch):

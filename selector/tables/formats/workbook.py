@@ -2,23 +2,21 @@
 
 import datetime
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from selector.errors import ClassifyError, listing, quote, suggestion
-from selector.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MB
+from selector.limits import MAX_WORKBOOK_BYTES
 from selector.report import notice
 from selector.spelling import fold
 from selector.tables.formats.base import BATCH_CELLS, Batch, Reader, Request
+from selector.tables.formats.workbook_size import check_size
 from selector.tables.header import TOP_ROWS, filled, find_layout, names_found
 from selector.tables.oddities import Oddities
 from selector.tables.table import Table
 
 _TOP = 400
-_CELL_REFERENCE = re.compile(rb"""\sr=["']([A-Za-z]{1,7})(\d{1,10})["']""")
 
 
 def _as_typed(value: Any) -> str:
@@ -31,48 +29,12 @@ def _as_typed(value: Any) -> str:
     return str(value)
 
 
-def _check_size(data: bytes, file: str) -> None:
-    too_large = ClassifyError(
-        f"{file} unpacks to more than the limit of {MAX_WORKBOOK_BYTES // MB} MB for a workbook. "
-        "Save the sheet as CSV, which has no such limit."
-    )
-    if len(data) > MAX_WORKBOOK_BYTES:
-        raise too_large
-    if not data.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-            raise too_large
-        for member in archive.infolist():
-            if member.header_offset < 0 or member.flag_bits & 1:
-                raise zipfile.BadZipFile("a part of the workbook is missing or locked")
-            # The sheet is loaded as a full rectangle, so one far-off cell can exhaust memory.
-            rows = columns = 0
-            with archive.open(member) as stream:
-                tail = b""
-                while chunk := stream.read(4 * MB):
-                    if references := _CELL_REFERENCE.findall(tail + chunk):
-                        letters, numbers = map(set, zip(*references, strict=True))
-                        rows = max(rows, *map(int, numbers))
-                        columns = max(columns, *map(_column_number, letters))
-                    tail = chunk[-32:]
-            if rows * columns > MAX_SHEET_CELLS:
-                raise ClassifyError(
-                    f"{file} has a sheet of {rows:,} rows by {columns:,} columns, over the limit of "
-                    f"{MAX_SHEET_CELLS:,} cells. Clear any far-off cells, or save the sheet as CSV."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[::-1]))
-
-
 class WorkbookReader(Reader):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         with request.open() as stream:
             data = stream.read(MAX_WORKBOOK_BYTES + 1)
-        _check_size(data, self.file)
+        check_size(data, self.file)
         name, self.rows, self.first_line, sheets = self._load(data)
         top = [[_as_typed(value) for value in row] for row in self.rows[:_TOP]]
         lines = range(self.first_line, self.first_line + len(top) + 1)
