@@ -1,10 +1,18 @@
 """The report of a fit: what `fit --json` prints, the model file stores and `explain` draws."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Final, Literal, NotRequired, TypedDict
+
+NoticeCode = Literal[
+    "no-better-than-guessing", "leak", "few-rows", "small-classes", "repeated-rows", "conflicting-labels", "drift",
+    "encoding", "sheet", "title-rows", "no-header", "row-names", "units-row", "empty-rows", "repeated-header",
+    "totals-row", "short-rows", "unnamed-cells", "quoted-lines", "decimal-mark", "date-order", "percent", "unit",
+    "unparsed-cells", "unseen-categories", "unlabelled-rows", "similar-labels", "unseen-labels", "undated-rows",
+    "no-target", "sampled", "time-limit", "score-outdated", "unsure", "formula",
+]  # fmt: skip
 
 
 class Notice(TypedDict):
-    code: str
+    code: NoticeCode
     message: str
 
 
@@ -132,11 +140,11 @@ class Report(Assessment):
     updates: list[Update]
 
 
-NO_BETTER = "no-better-than-guessing"
-LEAK = "leak"
+NO_BETTER: Final = "no-better-than-guessing"
+LEAK: Final = "leak"
 STRICT_CODES = (NO_BETTER, LEAK)
 METRIC_TITLES = {"f1-macro": "macro-F1", "accuracy": "accuracy", "balanced-accuracy": "balanced accuracy"}
 
 
-def notice(code: str, message: str) -> Notice:
+def notice(code: NoticeCode, message: str) -> Notice:
     return {"code": code, "message": message}

@@ -14,7 +14,7 @@ from selector.columns.kinds import SAMPLE_ROWS, guessed_mark, guessed_order
 from selector.columns.numbers import Marks, Spelling, parse_numbers, typical_size
 from selector.errors import ClassifyError, listing, plural, quote
 from selector.options import ReadOptions
-from selector.report import Notice, notice
+from selector.report import Notice, NoticeCode, notice
 from selector.spelling import fold
 from selector.tables.table import Table, as_strings
 
@@ -40,6 +40,7 @@ class Misfits:
         for column in columns:
             if column.name in self.found:
                 count, example, place = self.found[column.name]
+                name: NoticeCode
                 if column.kind == "category":
                     name, fault = "unseen-categories", "held a category never seen in training"
                 else:

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import replace
-from typing import cast
+from typing import Final, cast
 
 import numpy as np
 
@@ -32,7 +32,7 @@ _FOLDS = 5
 _LEAST_SCORED = 30
 _ALL_FOLDS_ROWS = 20_000
 _MOST_REPEATS = 0.1
-_OUTDATED = "score-outdated"
+_OUTDATED: Final = "score-outdated"
 
 
 class _Continuation:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from selector.errors import plural
-from selector.report import Notice, notice
+from selector.report import Notice, NoticeCode, notice
 
 _MESSAGES = {
     "empty-rows": "skipped {rows} with no values (first: {place}).",
@@ -21,9 +21,9 @@ _MESSAGES = {
 
 @dataclass
 class Oddities:
-    found: dict[str, tuple[int, str]] = field(default_factory=dict)  # code -> rows, first place
+    found: dict[NoticeCode, tuple[int, str]] = field(default_factory=dict)  # rows, first place
 
-    def add(self, code: str, rows: int, place: str) -> None:
+    def add(self, code: NoticeCode, rows: int, place: str) -> None:
         before, first = self.found.get(code, (0, place))
         self.found[code] = before + rows, first
 

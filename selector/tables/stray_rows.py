@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selector.report import NoticeCode
 from selector.spelling import fold
 from selector.tables.cells import PLACEHOLDERS, looks_like_value
 from selector.tables.oddities import Oddities
@@ -18,7 +19,7 @@ _FOOT_ROWS = 3
 
 
 def drop_stray_rows(table: Table, is_last: bool, has_header: bool, file: str, oddities: Oddities) -> Table:
-    def drop(code: str, rows: np.ndarray) -> Table:
+    def drop(code: NoticeCode, rows: np.ndarray) -> Table:
         if not len(rows):
             return table
         oddities.add(code, len(rows), f"{file}, line {table.places[rows[0]]:,}")
