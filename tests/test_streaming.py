@@ -71,6 +71,23 @@ def test_kinds_classes_and_the_target_come_from_the_whole_file(small_sample):
     assert "random sample" in run("explain").stdout
 
 
+def test_very_long_data_takes_one_pass_if_its_second_half_gains_nothing(small_sample, monkeypatch):
+    frame = readings(150_000)
+    frame.iloc[-1, 0] = np.inf
+    save(frame.to_csv(index=False).replace("inf", "oops"))
+    usual = fit("data.csv", *TINY)
+    usual_score = evaluate(readings(20_000, 1))["score"]["value"]
+    assert len(usual["trials"][0]["curve"]["x"]) > 1
+
+    monkeypatch.setattr("selector.streaming.feed._LONG_EPOCH_ROWS", 100_000)
+    monkeypatch.setattr("selector.algorithms.sgd._LEAST_GAIN", 0.05)
+    report = fit("data.csv", *TINY)
+    assert report["trials"][0]["curve"]["x"] == [1]
+    assert "held-out rows were learned last" in report["explanation"][0]
+    assert "line 150001" in message(report, "unparsed-cells")
+    assert evaluate(readings(20_000, 1))["score"]["value"] == pytest.approx(usual_score, abs=0.01)
+
+
 def test_a_step_that_cannot_stream_runs_on_a_stated_sample(small_sample):
     report = fit(readings(20_000), *TINY)
     assert [trial["algorithm"] for trial in report["trials"]] == ["linear-svc", "knn"]

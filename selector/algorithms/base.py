@@ -24,10 +24,17 @@ class Step(Protocol):
     def __call__(self, weights: np.ndarray, features: Features, y: np.ndarray, seed: int) -> np.ndarray: ...
 
 
+@dataclass
+class Epoch:
+    weights: np.ndarray
+    halfway: np.ndarray | None = None  # of a very long epoch: the weights had it ended half way
+    missed: float = 1.0  # at most this share of all rows was left out
+
+
 class Feed(Protocol):
     """Training rows that are not in memory."""
 
-    def sweep(self, step: Step, weights: np.ndarray, turn: int) -> np.ndarray:
+    def sweep(self, step: Step, weights: np.ndarray, turn: int) -> Epoch:
         """One pass: `step` on every shard of rows, and the results averaged."""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from selector.algorithms import multiclass
-from selector.algorithms.base import Bench, Description, Fold, Learner, Parameters, SingleAlgorithm, Task, Trial
+from selector.algorithms.base import Bench, Description, Epoch, Fold, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import Linear, as_double, fit_binaries, mean_square_length, weights_of
 from selector.algorithms.search import Search, merit
 from selector.errors import plural
@@ -16,8 +16,10 @@ from selector.workers import Workers
 
 _TUNING_ROWS = 40_000
 _MOST_EPOCHS = 20
+_LEAST_GAIN = 0.004  # of the log loss, for another epoch
 _LEAST_STEPS = 10_000  # small data is passed over several times in one go, so that the average settles
 _CROSS_ROWS = 20_000
+_FEW_MISSED = 0.02  # of all rows: too few to read the whole file again for
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,17 @@ class Stepper:
         return fit_binaries(as_double(matrix), y, problems, Workers(self.threads), fit_one)
 
 
-def _epoch(task: Task, parameters: Parameters, weights: np.ndarray | None, turn: int) -> np.ndarray:
+def _epoch(task: Task, parameters: Parameters, weights: np.ndarray | None, turn: int) -> Epoch:
     step = Stepper(parameters, task.classes, task.multiclass, task.workers.threads).slowed(turn)
     if weights is None:
         weights = step.zeros(len(task.features.sources(step.view)))
     if task.feed:
         return task.feed.sweep(step, weights, turn)
-    return step(weights, task.features, task.y, task.seed + 7919 * turn)
+    return Epoch(step(weights, task.features, task.y, task.seed + 7919 * turn))
+
+
+def _scores(fold: Fold, view: View, weights: np.ndarray) -> np.ndarray:
+    return Linear(view, weights, fold.train.classes, fold.train.multiclass, np.zeros(0)).decide(fold.test)
 
 
 class Sgd(SingleAlgorithm):
@@ -106,31 +112,34 @@ class Sgd(SingleAlgorithm):
         best: Trial | None = None
         for turn in range(_MOST_EPOCHS):
 
-            def advance(fold: Fold, turn: int = turn, before: dict = weights) -> tuple[np.ndarray, np.ndarray]:
-                stepped = _epoch(fold.train, parameters, before.get(fold.number), turn)
-                view, task = parameters["features"], fold.train
-                return stepped, Linear(view, stepped, task.classes, task.multiclass, np.zeros(0)).decide(fold.test)
+            def advance(fold: Fold, turn: int = turn, before: dict = weights) -> tuple[Epoch, np.ndarray]:
+                epoch = _epoch(fold.train, parameters, before.get(fold.number), turn)
+                return epoch, _scores(fold, parameters["features"], epoch.weights)
 
             results = bench.each_fold(advance)
-            weights = {number: stepped for number, (stepped, _) in enumerate(results)}
+            weights = {number: epoch.weights for number, (epoch, _) in enumerate(results)}
+            first = results[0][0]
             outcome = bench.judge([scores for _, scores in results])
             curve["x"].append(turn + 1)
             curve["y"].append(round(outcome.score, 4))
             gain = 1.0 if best is None else best.outcome.loss - outcome.loss
+            if best is None and len(results) == 1 and first.halfway is not None:
+                halfway = bench.judge([_scores(bench.folds[0], parameters["features"], first.halfway)])
+                gain = abs(halfway.loss - outcome.loss)  # a rise means noise, which a slower epoch would settle
             if best is None or merit(outcome) > merit(best.outcome):
                 curve["chosen"] = turn + 1
                 is_complete = len(bench.folds) == 1 and bench.folds[0].train.classes == bench.whole.classes
-                start = weights[0] if is_complete else None
+                start = first if is_complete else None
                 best = Trial(self.name, parameters | {"epochs": turn + 1}, outcome, curve, start=start)
-            if gain < max(0.004 * outcome.loss, 3e-4) or bench.out_of_time():
+            if gain < max(_LEAST_GAIN * outcome.loss, 3e-4) or bench.out_of_time():
                 break
         assert best is not None
         return best
 
     def fit(self, task: Task, parameters: Parameters) -> Linear:
-        weights = _epoch(task, parameters, None, 0)
+        weights = _epoch(task, parameters, None, 0).weights
         for turn in range(1, parameters["epochs"]):
-            weights = _epoch(task, parameters, weights, turn)
+            weights = _epoch(task, parameters, weights, turn).weights
         return Linear.of(task, parameters["features"], weights)
 
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
@@ -141,9 +150,15 @@ class Sgd(SingleAlgorithm):
         if trial.start is None:
             learner = self.fit(task, parameters)
         else:
-            weights = _epoch(task, parameters, trial.start, epochs)
+            start: Epoch = trial.start
+            if start.missed > _FEW_MISSED:
+                weights = _epoch(task, parameters, start.weights, epochs).weights
+                line += " One more went over all rows, the held-out ones included."
+            else:  # the rows in memory include the held-out ones
+                stepped = _epoch(replace(task, feed=None), parameters, start.weights, epochs).weights
+                weights = start.weights + start.missed * (stepped - start.weights)
+                line += " The held-out rows were learned last, weighted by their share of all rows."
             learner = Linear.of(task.sample(_TUNING_ROWS), parameters["features"], weights)
-            line += " One more went over all rows, the held-out ones included."
         description = learner.description()
         description.details |= {"loss": parameters["loss"], "epochs": epochs}
         description.lines.insert(0, line)

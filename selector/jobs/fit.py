@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from selector.columns.parser import Misfits
 from selector.flowchart import LARGE_ROWS, TITLES
 from selector.jobs.loading import load
 from selector.options import FitOptions, usable_cores
@@ -30,10 +31,11 @@ def fit_dataset(dataset: Dataset, options: FitOptions, progress: Progress, clien
 
         is_large = data.source.total_rows >= LARGE_ROWS
         streams = options.algorithm == "sgd" or (is_large and options.algorithm in (None, "blend"))
-        feeds, everything = make_feeds(loaded.shards, data, options.seed, progress)
+        misfits = Misfits()
+        feeds = make_feeds(loaded.shards, data, options.seed, progress, misfits)
         fitted = train(data, options, workers, progress, deadline, feeds if streams else None)
         report = fitted.model.report
-        if counted := everything.misfits.notices(data.columns, dataset.describe):  # in all rows, not the sample's
+        if counted := misfits.notices(data.columns, dataset.describe):  # in all rows, not the sample's
             report["notices"] = [found for found in report["notices"] if found["code"] != "unparsed-cells"] + counted
         _state_the_sample(report, len(data.y), loaded.shards.where)
         return fitted

@@ -91,6 +91,7 @@ def _average(*lanes: _Lane) -> Sweep:
     for lane in lanes:
         sweep.add(lane.weights, lane.rows)
         sweep.misfits.merge(lane.misfits)
+        sweep.learned_rows += lane.rows
     return sweep
 
 

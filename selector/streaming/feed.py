@@ -1,10 +1,10 @@
 """Feed shards to SGD, encoded by the rules that the sample settled, without the held-out rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from selector.algorithms.base import Step
+from selector.algorithms.base import Epoch, Step
 from selector.columns.column import Column, Values, fingerprint_rows
 from selector.columns.parser import Misfits, Parser
 from selector.columns.target import class_numbers, read_labels
@@ -14,6 +14,8 @@ from selector.streaming.shards import Shards
 from selector.tables.table import Table
 from selector.training.engine import Feeds
 from selector.training.prepare import Prepared, group_keys, read_times
+
+_LONG_EPOCH_ROWS = 2_000_000  # on fewer, half an epoch is too noisy to judge by
 
 
 @dataclass
@@ -76,19 +78,21 @@ class ShardEncoder:
 class ShardFeed:
     shards: Shards
     encode: ShardEncoder
+    labelled_rows: int
     seed: int
     progress: Progress
-    misfits: Misfits = field(default_factory=Misfits)
+    misfits: Misfits  # filled in by each sweep, which parses every row
 
-    def sweep(self, step: Step, weights: np.ndarray, turn: int) -> np.ndarray:
+    def sweep(self, step: Step, weights: np.ndarray, turn: int) -> Epoch:
         self.progress.stage(f"SGD, pass {turn + 1}")
         sweep = self.shards.sweep(self.encode, step, weights, self.seed + 7919 * turn)
-        self.misfits = sweep.misfits
-        return sweep.weights(weights)
+        self.misfits.found = sweep.misfits.found
+        half = sweep.first_half if sweep.learned_rows >= _LONG_EPOCH_ROWS else None
+        halfway = half.weights(weights) if half else None
+        return Epoch(sweep.weights(weights), halfway, 1 - sweep.learned_rows / self.labelled_rows)
 
 
-def make_feeds(shards: Shards, data: Prepared, seed: int, progress: Progress) -> tuple[Feeds, ShardFeed]:
-    """The feeds for the engine, and the one among them that sees every cell."""
+def make_feeds(shards: Shards, data: Prepared, seed: int, progress: Progress, misfits: Misfits) -> Feeds:
     encode = ShardEncoder(data.columns, data.features.encoder, data.source.target, list(data.source.classes))
-    everything = ShardFeed(shards, encode, seed, progress)
-    return Feeds(ShardFeed(shards, replace(encode, holdout=Holdout.of(data)), seed, progress), everything), everything
+    everything = ShardFeed(shards, encode, data.source.total_rows, seed, progress, misfits)
+    return Feeds(replace(everything, encode=replace(encode, holdout=Holdout.of(data))), everything)

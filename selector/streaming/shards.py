@@ -28,6 +28,8 @@ class Sweep:
     total: np.ndarray | float = 0.0
     rows: int = 0
     misfits: Misfits = field(default_factory=Misfits)
+    learned_rows: int = 0  # `rows`, and those of any shards that are not in the average
+    first_half: "Sweep | None" = None
 
     def add(self, weights: np.ndarray, rows: int) -> None:
         self.total = self.total + weights.astype(float) * rows

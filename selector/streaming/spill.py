@@ -131,13 +131,17 @@ class SpilledShards(Shards):
             return features, y, misfits, len(table)
 
         order = np.random.default_rng(seed).permutation(len(self.shards)).tolist()
-        sweep, done = Sweep(), 0
+        half, done = Sweep(), 0
+        sweep = Sweep(first_half=half)
         for position, (features, y, misfits, rows) in enumerate(read_ahead(prepared, order, self.threads)):
             sweep.misfits.merge(misfits)
             if len(y):
                 weights = step(weights, features, y, seed + position)  # which shuffles within the shard
                 if position >= len(order) // 3:  # the early weights are still far from the best
                     sweep.add(weights, len(y))
+                if len(order) // 6 <= position < len(order) // 2:
+                    half.add(weights, len(y))
+            sweep.learned_rows += len(y)
             done += rows
             self.progress.advance(done, done / self.rows)
         return sweep
