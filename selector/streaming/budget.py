@@ -24,7 +24,7 @@ def footprint(table: Table) -> int:
 
 def shard_footprint(memory: int) -> int:
     """Smaller shards would be too few rows for SGD's average to settle."""
-    return min(max(memory // 8, 16 * MB), 128 * MB)
+    return min(max(memory // 8, 16 * MB), 96 * MB)
 
 
 def sample_footprint(memory: int, is_large: bool) -> int:

@@ -133,7 +133,7 @@ class SpilledShards(Shards):
         order = np.random.default_rng(seed).permutation(len(self.shards)).tolist()
         half, done = Sweep(), 0
         sweep = Sweep(first_half=half)
-        for position, (features, y, misfits, rows) in enumerate(read_ahead(prepared, order, self.threads)):
+        for position, (features, y, misfits, rows) in enumerate(read_ahead(prepared, order, min(self.threads, 3))):
             sweep.misfits.merge(misfits)
             if len(y):
                 weights = step(weights, features, y, seed + position)  # which shuffles within the shard
