@@ -24,6 +24,7 @@ from selector.tables.formats.text import Text, count_lines
 from selector.tables.header import TOP_ROWS, check_width, filled, find_layout
 from selector.tables.oddities import Oddities
 from selector.tables.table import Table, cell_too_long, is_blank
+from selector.workers import read_ahead
 
 _SAMPLE_BYTES = MB // 4
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
@@ -112,29 +113,35 @@ class DelimitedReader(Reader):
                 pending = pending[to_skip:]
             else:  # the same bytes as before make the same batch
                 pending = stream.read(length)
+            # A chunk of such a file usually is a whole batch, so parse the next ones while this one is in use.
+            is_early = can_seek and bookmark is None
+            ahead = read_ahead(self._parsed, chunks, 2) if is_early else ((chunk, None) for chunk in chunks)
+            early: tuple[bytes, pa.Table | None] | None = None
             while True:
                 # Totals and remarks are told from data by the rows above them, so the last batch is never tiny.
-                while (following := next(chunks, None)) is not None and self.text.is_remnant(following):
-                    pending += following
+                while (following := next(ahead, None)) is not None and self.text.is_remnant(following[0]):
+                    pending += following[0]
                 is_last = following is None
                 data = pending.rstrip(b" \r\n\x1a") if is_last else pending[: _whole_lines(pending)]
                 if is_last and data:
                     data += b"\n"
-                table, used, lines = self._parse(data, line, is_last, oddities)
+                cells = early[1] if early and early[0] is data else self._parse_regular(data) if data else None
+                if cells is None:
+                    table, used, lines = self._parse_by_record(data, line, is_last, oddities)
+                else:
+                    table, used, lines = Table(cells, np.arange(line, line + len(cells))), len(data), len(cells)
                 mark = (offset, line, len(pending)) if can_seek else None
-                yield Batch(table, is_last, stream.tell() / size if size else None, mark)
+                done = offset + len(pending) if can_seek else stream.tell()
+                yield Batch(table, is_last, done / size if size else None, mark)
                 if following is None:
                     return
-                pending, offset, line = pending[used:] + following, offset + used, line + lines
+                pending, offset, line = pending[used:] + following[0], offset + used, line + lines
+                early = following if is_early else None
                 if len(pending) > MAX_ROW_BYTES:
                     raise self._row_too_long(line)
 
-    def _parse(self, data: bytes, line: int, is_last: bool, oddities: Oddities) -> tuple[Table, int, int]:
-        """The rows in `data`, and the bytes and lines that they take up."""
-        cells = self._parse_regular(data) if data else None
-        if cells is None:
-            return self._parse_by_record(data, line, is_last, oddities)
-        return Table(cells, np.arange(line, line + len(cells))), len(data), len(cells)
+    def _parsed(self, chunk: bytes) -> tuple[bytes, pa.Table | None]:
+        return chunk, self._parse_regular(chunk)
 
     def _parse_regular(self, data: bytes) -> pa.Table | None:
         quoted = self.dialect.quotes and b'"' in data
@@ -167,6 +174,7 @@ class DelimitedReader(Reader):
     def _parse_by_record(
         self, data: bytes, first_line: int, is_last: bool, oddities: Oddities
     ) -> tuple[Table, int, int]:
+        """The rows in `data`, and the bytes and lines that they take up."""
         lines = split_lines(self.text.decode(data, first_line))
         records: list[tuple[list[str], int, int]] = []
         try:
