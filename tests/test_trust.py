@@ -95,6 +95,22 @@ def test_copies_share_a_fold():
     assert "leak" not in codes(report)
 
 
+def test_the_interval_makes_room_for_new_rows_that_repeat_old_ones():
+    distinct = noise(3_000, columns=6)
+    drawn = [distinct.sample(1_000, replace=True, random_state=seed) for seed in (0, 1)]
+    report = fit(drawn[0], "--algorithm", "knn")
+    stated, tested = report["score"], evaluate(drawn[1])["score"]["value"]
+    assert stated["value"] < 0.55 < 0.6 < tested < stated["high"]
+    assert "identical twin" in " ".join(report["explanation"])
+
+
+def test_only_a_model_that_has_learned_gets_room_for_more_rows():
+    for frame, room in ((readings(1_500), 0.002), (noise(1_500), 0)):
+        score = fit(frame, "--algorithm", "linear-svc")["score"]
+        excess = (score["high"] - score["value"]) - (score["value"] - score["low"])
+        assert excess > room if room else abs(excess) < 0.002
+
+
 def test_natural_repeats_are_not_held_out_together():
     cells = np.random.default_rng(0).integers(3, size=(400, 2))
     report = fit(pd.DataFrame({"a": cells[:, 0], "b": cells[:, 1], "label": cells.sum(axis=1) % 2}))

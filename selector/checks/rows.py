@@ -9,7 +9,7 @@ from selector.report import Notice, notice
 
 FEW_ROWS = 50
 SMALL_CLASS = 10
-_MANY_REPEATS = 0.2
+MANY_REPEATS = 0.2
 _MANY_CONFLICTS = 0.02
 
 
@@ -31,7 +31,7 @@ def small_classes(classes: Mapping[str, int]) -> list[Notice]:
 
 def repeated_rows(fingerprints: np.ndarray) -> list[Notice]:
     repeats = len(fingerprints) - len(np.unique(fingerprints))
-    if repeats < _MANY_REPEATS * len(fingerprints):
+    if repeats < MANY_REPEATS * len(fingerprints):
         return []
     message = (
         f"{repeats:,} of {len(fingerprints):,} rows repeat another row, so there is less data than it seems. "

@@ -42,5 +42,5 @@ def verdict(assessment: Assessment, notices: Sequence[Notice]) -> str:
     if missed := [one["label"] for one in assessment["per_class"] if one["rows"] and one["recall"] < _MISSED_RECALL]:
         return f"{sentence} It misses most rows of {listing(missed, 3)}."
     if score["high"] - score["low"] > _ROUGH_INTERVAL:
-        return f"{sentence} With so few rows, that figure is rough."
+        return f"{sentence} The interval is wide, so that figure is rough."
     return sentence

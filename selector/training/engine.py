@@ -24,11 +24,11 @@ from selector.model import Model
 from selector.options import FitOptions
 from selector.progress import Progress
 from selector.reasons.importance import rank_importance
-from selector.report import METRIC_TITLES, Assessment, Notice, Report, TrialEntry, notice
+from selector.report import METRIC_TITLES, Notice, Report, TrialEntry, notice
 from selector.tables.table import as_strings
-from selector.training.assessment import Tally, selection_gain, to_blocks
 from selector.training.bench import SharedFolds
 from selector.training.prepare import Prepared
+from selector.training.stated_score import assess
 from selector.training.suspects import find_suspects
 from selector.version import __version__
 from selector.workers import Workers
@@ -98,16 +98,6 @@ def _walk(data: Prepared, bench: SharedFolds, options: FitOptions, progress: Pro
     return flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
 
 
-def _assess(data: Prepared, bench: SharedFolds, best: Trial) -> Assessment:
-    held_out, outcome = data.plan.held_out, best.outcome
-    truth, blocks = data.y[held_out], to_blocks(data.plan.units[held_out])
-    confidence = outcome.calibration.probabilities(outcome.scores)[np.arange(len(truth)), outcome.predicted]
-    tally = Tally(list(data.source.classes))
-    tally.add(truth, outcome.predicted, confidence, blocks)
-    luck = selection_gain(bench.metric, truth, blocks, outcome.predicted, bench.contenders, bench.whole.classes)
-    return tally.assess(bench.metric, data.plan.method, luck)
-
-
 def _check_data(data: Prepared) -> list[Notice]:
     source, rows = data.source, np.arange(len(data.y))
     notices = row_checks.too_few_rows(source.total_rows) + row_checks.small_classes(source.classes)
@@ -156,7 +146,7 @@ def train(
         bench = SharedFolds(task, data.plan, priors, options.metric, is_text, deadline, training)
         walked = _walk(data, bench, options, progress)
         best = bench.trials[options.algorithm if options.algorithm in bench.trials else walked.best]
-        assessment = _assess(data, bench, best)
+        assessment, about_the_score = assess(data, bench, best)
         bench.folds.clear()
 
         progress.stage(f"Fitting {TITLES[best.algorithm]} on all rows")
@@ -189,7 +179,7 @@ def train(
         "confusion": assessment["confusion"],
         "calibration": assessment["calibration"],
         "details": description.details | {"prior_power": calibration.power},
-        "explanation": [*description.lines, calibration.describe(labels)]
+        "explanation": [*description.lines, calibration.describe(labels), *about_the_score]
         + [f"{TITLES[name]}: {note}" for name, trial in bench.trials.items() for note in trial.notes],
         "importance": importance,
         "settings": {
