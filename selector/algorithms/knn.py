@@ -110,9 +110,9 @@ class Knn(SingleAlgorithm):
         k, curve = trial.parameters["k"], trial.curve
         assert curve is not None
         votes = "Nearer ones count for more" if trial.parameters["weights"] == "distance" else "Each has one vote"
+        rule = "the nearest training row decides" if k == 1 else f"the {k} nearest training rows decide. {votes}"
         lines = [
-            f"k = {k} had the lowest error (1 minus the score) of the values tried, so the {k} nearest "
-            f"training rows decide. {votes}.",
+            f"k = {k} had the lowest error (1 minus the score) of the values tried, so {rule}.",
             "Distance is Euclidean, with each feature scaled by its importance in a small forest.",
         ]
         by_k = {str(size): error for size, error in zip(curve["x"], curve["y"], strict=True)}

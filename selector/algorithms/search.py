@@ -76,6 +76,8 @@ class Search:
         parameters, outcome = self.tried[self._best_position]
         curve = self._curve(along, parameters)
         notes = []
+        if max(curve["y"]) > round(outcome.score, 4):
+            notes.append(f"Another {along} scored a little higher, but its probabilities were further from the truth.")
         if self.sample is not None:
             first, scores = self.bench.folds[0], self._scores(parameters)
             known = self.first_fold[self._best_position] if len(self.sample.y) == len(first.train.y) else None

@@ -15,6 +15,7 @@ from selector.report import Curve, Report
 
 MOST_CLASSES = 100
 _GREEN = "#1a7f45"
+_LEAST_SPAN = 0.02  # of a curve's axis, so that noise does not look like a slope
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "classify",
@@ -44,14 +45,16 @@ def tuning_curve(curve: Curve) -> str:
     with _axes(4.4, 3, svg := io.StringIO()) as axes:
         axes.plot(curve["x"], curve["y"], marker="o", markersize=4, color="#667")
         chosen = curve["y"][curve["x"].index(curve["chosen"])]
-        axes.plot(curve["chosen"], chosen, "o", markersize=10, color=_GREEN, label=f"chosen: {curve['chosen']:g}")
+        axes.plot(curve["chosen"], chosen, "o", markersize=10, color=_GREEN)
+        axes.set_title(f"chosen: {curve['x_name']} = {curve['chosen']:g}", color=_GREEN, fontsize=10)
+        if (slack := _LEAST_SPAN - np.ptp(curve["y"])) > 0:
+            axes.set_ylim(min(curve["y"]) - slack / 2, max(curve["y"]) + slack / 2)
         if curve["x_name"] not in ("epoch", "epochs"):
             axes.set_xscale("log")
             axes.minorticks_off()
         if len(curve["x"]) <= 12:
-            axes.set_xticks(curve["x"], [f"{x:g}" for x in curve["x"]])
+            axes.set_xticks(curve["x"], [f"{x:g}" for x in curve["x"]], fontsize=8)
         axes.set(xlabel=curve["x_name"], ylabel=curve["y_name"])
-        axes.legend(frameon=False)
     return _inline(svg)
 
 
