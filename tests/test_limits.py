@@ -71,7 +71,9 @@ def ods_rows(rows, columns, text=None):
     ids=["cells", "far-off", "text"],
 )
 def test_repeats_in_an_ods_do_not_exhaust_memory(rows, cause):
-    assert cause in refusal("fit", with_rows_added_to_an_ods(rows))
+    said = refusal("fit", with_rows_added_to_an_ods(rows))
+    assert cause in said
+    assert "damaged" not in said
 
 
 def test_the_empty_cells_that_end_an_ods_do_not_count():

@@ -93,6 +93,8 @@ class _OdsMeter:
         parser.CharacterDataHandler = lambda text: self._add_text(len(text) * self.is_filled)
         try:
             parser.ParseFile(stream)
+        except ClassifyError:
+            raise
         except (expat.ExpatError, ValueError, LookupError) as error:
             raise zipfile.BadZipFile(error) from None
 
