@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,12 @@ def _threads(task: Task) -> int:
 def _input(features: Features) -> Any:
     matrix = features.matrix("compact")
     return sparse.csr_matrix(matrix) if sparse.issparse(matrix) else matrix
+
+
+def _scores_at(rounds: int, models: list[str], fold: Fold) -> np.ndarray:
+    booster = _lightgbm().Booster(model_str=models[fold.number])
+    raw = booster.predict(_input(fold.test), num_iteration=rounds, raw_score=True, num_threads=_threads(fold.train))
+    return class_scores(raw.reshape(len(fold.test), -1), fold.train.classes, "ovr")
 
 
 @dataclass
@@ -104,17 +110,17 @@ class BoostedTrees(SingleAlgorithm):
         for parameters in candidates:
             if trials and bench.out_of_time():
                 break
-
-            def run(fold: Fold, parameters: Parameters = parameters) -> tuple[int, np.ndarray]:
-                booster = self._boost(fold.train, parameters, fold)
-                raw = booster.predict(_input(fold.test), raw_score=True, num_threads=_threads(fold.train))
-                scores = class_scores(raw.reshape(len(fold.test), -1), fold.train.classes, "ovr")
-                return booster.best_iteration or booster.current_iteration(), scores
-
-            results = bench.each_fold(run)
-            chosen = parameters | {"rounds": max(round(1.1 * float(np.mean([used for used, _ in results]))), 1)}
-            trials.append(Trial(self.name, chosen, bench.judge([scores for _, scores in results])))
+            boosters = bench.each_fold(partial(self._boost_fold, parameters))
+            # Every fold is scored at the same round: each at its own best would flatter the trees.
+            rounds = round(float(np.mean([best for best, _ in boosters])))
+            scores = bench.each_fold(partial(_scores_at, rounds, [booster for _, booster in boosters]))
+            trials.append(Trial(self.name, parameters | {"rounds": round(1.1 * rounds)}, bench.judge(scores)))
         return max(trials, key=lambda trial: merit(trial.outcome))
+
+    def _boost_fold(self, parameters: Parameters, fold: Fold) -> tuple[int, str]:
+        """The fold's best round, and its trees up to where they stopped helping."""
+        booster = self._boost(fold.train, parameters, fold)
+        return max(booster.best_iteration or booster.current_iteration(), 1), booster.model_to_string(num_iteration=-1)
 
     def _boost(self, task: Task, parameters: Parameters, fold: Fold | None = None) -> Any:
         lightgbm = _lightgbm()
@@ -142,7 +148,8 @@ class BoostedTrees(SingleAlgorithm):
             truth = np.searchsorted(fold.present, fold.truth[known])
             watched = [data.create_valid(_input(fold.test)[known], truth)]
             callbacks = [lightgbm.early_stopping(20, verbose=False, min_delta=1e-4)]
-        return lightgbm.train(settings, data, parameters["rounds"], valid_sets=watched, callbacks=callbacks)
+        rounds = parameters["rounds"]
+        return lightgbm.train(settings, data, rounds, watched, callbacks=callbacks, keep_training_booster=True)
 
     def fit(self, task: Task, parameters: Parameters) -> Trees:
         return Trees(self._boost(task, parameters).model_to_string(), task.classes)
