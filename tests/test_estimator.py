@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import ALGORITHMS, fit, fruit, messages, mixed, predictions
 
@@ -36,6 +37,15 @@ def test_labels_keep_their_type(labels):
     assert list(fitted.classes_) == sorted(labels)
     assert fitted.predict([[20, 20], [20, 26]]).tolist() == list(labels)
     assert fitted.predict_proba([[20, 20]]).argmax() == sorted(labels).index(labels[0])
+
+
+def test_in_a_pipeline_under_a_grid_search():
+    frame = fruit()
+    pipeline = make_pipeline(StandardScaler(), FlowchartClassifier())
+    search = GridSearchCV(pipeline, {"flowchartclassifier__algorithm": ["knn", "sgd"]}, cv=2, error_score="raise")
+    search.fit(frame.select_dtypes("number"), frame["label"])
+    assert search.best_score_ > 0.9
+    assert search.best_estimator_[-1].algorithm_ == search.best_params_["flowchartclassifier__algorithm"]
 
 
 def test_a_list_of_texts():

@@ -1,0 +1,113 @@
+"""The README and docs/ stay in step with the product."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+from typing import get_args
+
+import pytest
+import typer
+from support import ALGORITHMS, EXAMPLES, ROOT, evaluate, fit, fruit, inspect, run
+
+import selector
+from selector.cli.main import app
+from selector.report import NoticeCode
+
+README = ROOT / "README.md"
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+COMMANDS = typer.main.get_command(app).commands
+
+
+def read(page):
+    return (ROOT / "docs" / page).read_text(encoding="utf-8")
+
+
+def section(page, heading):
+    return read(page).split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", read(page), re.DOTALL | re.MULTILINE)
+
+
+def first_cells(text):
+    return " ".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE))
+
+
+def flags(text):
+    return set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", text))
+
+
+def names(text):
+    return set(re.findall(r"`([^`\n]+)`", text))
+
+
+def flags_of(command):
+    return flags(" ".join(flag for option in COMMANDS[command].params for flag in option.opts + option.secondary_opts))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_exactly_its_options_listed(command):
+    assert f"classify {command}" in read(README)
+    listed = flags(first_cells(section("commands.md", f"classify {command}")))
+    if command != "explain":
+        listed |= flags(first_cells(section("reading.md", "Options")))
+    assert listed == flags_of(command)
+
+
+def test_exactly_the_notice_codes_are_listed():
+    listed = names(first_cells(read("notices.md") + section("trust.md", "Data checks")))
+    assert listed == set(get_args(NoticeCode))
+
+
+def test_algorithms_and_python_names_are_listed():
+    assert names(first_cells(section("flowchart.md", "The algorithms"))) >= set(ALGORITHMS)
+    assert names(read("python.md")) >= {*selector.__all__, *selector.FlowchartClassifier().get_params()}
+
+
+def test_json_keys_are_listed():
+    report = fit(fruit())
+    assert names(first_cells(section("json.md", "fit, explain and update"))) == set(report)
+    assert names(section("json.md", "fit, explain and update")) >= set(report["score"])
+    assert names(section("json.md", "evaluate")) >= set(evaluate(fruit(seed=1)))
+    inspection = inspect(fruit())
+    assert names(section("json.md", "inspect")) >= {*inspection, *inspection["file"], *inspection["columns"][0]}
+
+
+def test_the_chart_in_the_readme_is_the_generated_one():
+    assert blocks(README, "mermaid") == [run("explain", "--mermaid").stdout]
+
+
+def test_the_output_in_the_readme_is_real():
+    shutil.copytree(EXAMPLES, "examples")
+    runs = re.findall(r"^\$ classify (.*)\n([^$]*)", "".join(blocks(README, "console")), re.MULTILINE)
+    assert runs
+
+    def wording(text):
+        """Figures can move with the version of scikit-learn."""
+        return " ".join(re.sub(r"\d[\d.,]*", "0", text).split())
+
+    for arguments, shown in runs:
+        assert wording(shown.removesuffix("…\n")) in wording(run(*shlex.split(arguments)).stdout)
+
+
+def test_the_python_example_runs(capsys):
+    shutil.copytree(EXAMPLES, "examples")
+    exec(blocks("python.md", "python")[0], {})
+    assert capsys.readouterr().out.startswith("linear-svc ")
+    assert "LinearSVC" in run("explain").stdout
+
+
+def test_the_readme_lists_every_page():
+    assert all(f"(docs/{page.name})" in read(README) for page in PAGES)
+
+
+@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
+        target = Path(page.parent, file) if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", read(target), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
