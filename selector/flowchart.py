@@ -32,6 +32,7 @@ class Facts:
     text_reason: str
     bar: float
     metric: str = "macro-F1"
+    judged_on: str = "held-out rows"
 
 
 @dataclass
@@ -114,7 +115,7 @@ def walk(
             note(algorithm, f"skipped: {outcome.reason}")
         else:
             walked.scores[algorithm] = outcome
-            note(algorithm, f"{facts.metric} {outcome:.3f} on held-out rows")
+            note(algorithm, f"{facts.metric} {outcome:.3f} on {facts.judged_on}")
 
     if forced:
         note("forced", f"--algorithm {forced} sets the chart aside")

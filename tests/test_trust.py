@@ -104,6 +104,22 @@ def test_the_interval_makes_room_for_new_rows_that_repeat_old_ones():
     assert "identical twin" in " ".join(report["explanation"])
 
 
+@pytest.mark.parametrize("options", [(), ("--extended",)])
+def test_models_are_compared_as_if_new_rows_repeat_as_often(options):
+    distinct = noise(3_000, columns=6)
+    distinct["label"] = np.where(distinct["f0"] + np.random.default_rng(1).normal(0, 1.5, 3_000) > 0, "a", "b")
+    drawn = [distinct.sample(1_200, replace=True, random_state=seed) for seed in (0, 1)]
+    fit(drawn[0], "--algorithm", "linear-svc")
+    forgetful = evaluate(drawn[1])["score"]["value"]
+
+    report = fit(drawn[0], *options)
+    kept, tested = max(report["trials"], key=lambda trial: trial["score"]), evaluate(drawn[1])["score"]["value"]
+    assert report["algorithm"] == kept["algorithm"]
+    assert tested > forgetful + 0.04
+    assert kept["score"] == pytest.approx(tested, abs=0.04)
+    assert report["score"]["value"] < tested - 0.04
+
+
 def test_only_a_model_that_has_learned_gets_room_for_more_rows():
     for frame, room in ((readings(1_500), 0.002), (noise(1_500), 0)):
         score = fit(frame, "--algorithm", "linear-svc")["score"]

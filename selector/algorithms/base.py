@@ -102,6 +102,7 @@ class Trial:
     notes: list[str] = field(default_factory=list)
     start: Any = None  # what the final fit may continue from
     members: list["Trial"] = field(default_factory=list)  # of a blend
+    factors: list[float] = field(default_factory=list)  # what each member's class scores are multiplied by
 
     def afresh(self) -> "Trial":
         """This trial without anything learned from particular rows."""

@@ -67,10 +67,6 @@ def _best_shares(members: list[Trial], truth: np.ndarray) -> np.ndarray:
     return shares / shares.sum()
 
 
-def _factors(members: list[Trial], weights: dict[str, float]) -> list[float]:
-    return [weights[trial.algorithm] * trial.outcome.calibration.scale for trial in members]
-
-
 class Blend(Algorithm):
     name = "blend"
 
@@ -86,12 +82,13 @@ class Blend(Algorithm):
         kept = np.flatnonzero(shares >= min(_LEAST_SHARE, np.sort(shares)[-2]))
         members, shares = [tried[i] for i in kept], shares[kept] / shares[kept].sum()
         weights = {trial.algorithm: round(float(share), 3) for trial, share in zip(members, shares, strict=True)}
-        scores = np.tensordot(_factors(members, weights), [trial.outcome.scores for trial in members], axes=1)
+        factors = [weights[trial.algorithm] * trial.outcome.calibration.scale for trial in members]
+        scores = np.tensordot(factors, [trial.outcome.scores for trial in members], axes=1)
         by_fold = np.split(scores, np.cumsum([len(fold.truth) for fold in bench.folds])[:-1])
-        return Trial(self.name, {"weights": weights}, bench.judge(by_fold), members=members)
+        return Trial(self.name, {"weights": weights}, bench.judge(by_fold), members=members, factors=factors)
 
     def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
         members, weights = trial.members, trial.parameters["weights"]
         learners = [self.algorithms[member.algorithm].refit(task, member)[0] for member in members]
         line = "The blend's weights: " + ", ".join(f"{TITLES[name]} {share:.0%}" for name, share in weights.items())
-        return Blended(learners, _factors(members, weights)), Description({"weights": weights}, [line + "."])
+        return Blended(learners, trial.factors), Description({"weights": weights}, [line + "."])

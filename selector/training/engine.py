@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +30,7 @@ from selector.training.bench import SharedFolds
 from selector.training.prepare import Prepared
 from selector.training.stated_score import assess
 from selector.training.suspects import find_suspects
+from selector.training.twins import Twins
 from selector.version import __version__
 from selector.workers import Workers
 
@@ -78,7 +79,9 @@ def _check_options(options: FitOptions, classes: int) -> None:
         )
 
 
-def _walk(data: Prepared, bench: SharedFolds, options: FitOptions, progress: Progress) -> flowchart.Walk:
+def _walk(
+    data: Prepared, bench: SharedFolds, twins: Twins | None, options: FitOptions, progress: Progress
+) -> flowchart.Walk:
     def run_trial(name: str) -> float | Skipped:
         # A blend only weighs results that are already there, so no time limit stops it.
         if bench.trials and name != flowchart.BLEND and bench.out_of_time():
@@ -92,9 +95,11 @@ def _walk(data: Prepared, bench: SharedFolds, options: FitOptions, progress: Pro
             bench.contenders.clear()  # a forced blend does not compete with its members
         bench.trials[name] = ALGORITHMS[name].tune(bench)
         bench.free_matrices()
-        return bench.trials[name].outcome.score
+        return twins.score(bench.trials[name]) if twins else bench.trials[name].outcome.score
 
     facts = Facts(data.source.total_rows, *is_text_data(data.columns), options.bar, METRIC_TITLES[options.metric])
+    if twins:
+        facts = replace(facts, judged_on="held-out rows, repeats included")
     return flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
 
 
@@ -110,12 +115,8 @@ def _check_data(data: Prepared) -> list[Notice]:
     return find_leaks(data.used, data.values, data.y, rows, list(source.classes)) + notices
 
 
-def _trial_entry(trial: Trial) -> TrialEntry:
-    entry: TrialEntry = {
-        "algorithm": trial.algorithm,
-        "score": round(trial.outcome.score, 4),
-        "parameters": trial.parameters,
-    }
+def _trial_entry(trial: Trial, score: float) -> TrialEntry:
+    entry: TrialEntry = {"algorithm": trial.algorithm, "score": round(score, 4), "parameters": trial.parameters}
     if trial.curve:
         entry["curve"] = trial.curve
     return entry
@@ -144,10 +145,11 @@ def train(
         priors = np.array(list(source.classes.values())) / source.total_rows
         is_text = is_text_data(data.columns)[0]
         bench = SharedFolds(task, data.plan, priors, options.metric, is_text, deadline, training)
-        walked = _walk(data, bench, options, progress)
+        twins = Twins.of(data, bench)
+        walked = _walk(data, bench, twins, options, progress)
         best = bench.trials[options.algorithm if options.algorithm in bench.trials else walked.best]
-        assessment, about_the_score = assess(data, bench, best)
-        bench.folds.clear()
+        assessment, about_the_score = assess(data, bench, twins, best)
+        del twins, bench.folds[:]  # their matrices would add to the peak of the final fit
 
         progress.stage(f"Fitting {TITLES[best.algorithm]} on all rows")
         learner, description = ALGORITHMS[best.algorithm].refit(task, best)
@@ -171,7 +173,7 @@ def train(
         "classes": source.classes,
         "columns": [{"name": column.name, "kind": column.kind, "reason": column.reason} for column in data.columns],
         "path": walked.path,
-        "trials": [_trial_entry(trial) for trial in bench.trials.values()],
+        "trials": [_trial_entry(trial, walked.scores[name]) for name, trial in bench.trials.items()],
         "score": assessment["score"],
         "verdict": verdict(assessment, notices),
         "notices": notices,
