@@ -9,8 +9,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from dask.sizeof import sizeof
 from distributed import Client
 from support import COMMAND, checkerboard, evaluate, fit, fruit, predict, readings, refusal, run, run_process, save
+
+from selector.tables.table import Table
 
 DASK = [sys.executable, "-m", "dask"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -89,6 +92,10 @@ def test_a_local_cluster_splits_one_file_between_its_workers():
     done = run_process("fit", save(frame), "--cluster", "local", "--memory", "1MB", "--json")
     assert done.stderr == ""
     assert json.loads(done.stdout)["classes"] == frame["label"].value_counts().to_dict()
+
+
+def test_dask_knows_the_size_of_a_shard_and_so_can_move_it_to_disk():
+    assert 1_000_000 < sizeof(Table.from_rows([["x" * 1_000]] * 1_000, 1, range(1_000))) < 1_100_000
 
 
 def test_no_scheduler_at_the_address():

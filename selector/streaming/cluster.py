@@ -11,6 +11,8 @@ from selector.version import __version__
 
 _CONNECT_SECONDS = 4
 _WORKER_SECONDS = 10
+# Dask has workers hand freed memory back at once. Each shard then faults it in again, which nearly doubles a pass.
+_TRIM_EAGERLY = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"
 
 
 @contextmanager
@@ -32,7 +34,7 @@ def connect(address: str, processes: int) -> Iterator[Any]:
         scheduler: Any = address
         if address == "local":
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="classify-", ignore_cleanup_errors=True))
-            stack.enter_context(dask.config.set({"temporary-directory": folder}))
+            stack.enter_context(dask.config.set({"temporary-directory": folder, _TRIM_EAGERLY: None}))
             local = distributed.LocalCluster(
                 n_workers=processes,
                 threads_per_worker=1,

@@ -57,7 +57,9 @@ def _survey(dataset: Dataset, part: int, run_bytes: int) -> _Survey:
 
 def _frame(table: Table, keys: np.ndarray) -> pd.DataFrame:
     cells = table.as_strings().cells.rename_columns([str(i) for i in range(len(table.names))])
-    return cells.to_pandas(types_mapper=pd.ArrowDtype).assign(place=table.places, key=keys)
+    # Dask's shuffle hands back pandas' own string type as it is, and any other by way of Python objects.
+    strings = {pa.string(): pd.StringDtype("pyarrow")}
+    return cells.to_pandas(types_mapper=strings.get).assign(place=table.places, key=keys)
 
 
 def _read(dataset: Dataset, run: list[Piece], seed: list[int]) -> pd.DataFrame:
@@ -104,7 +106,7 @@ class DistributedShards(Shards):
         import dask
         import dask.dataframe
 
-        self.client, self.progress = client, progress
+        self.client, self.progress, self.workers = client, progress, sorted(client.nthreads())
         progress.stage("Reading on the workers")
         shared = dask.delayed(dataset, traverse=False)
         parts = [part for part, path in enumerate(dataset.paths) if path.stat().st_size]
@@ -119,18 +121,27 @@ class DistributedShards(Shards):
         frames = [dask.delayed(_read)(shared, run, [seed, number]) for number, run in enumerate(runs)]
         empty = _frame(Table.from_rows([], len(dataset.names), []), np.zeros(0, dtype=np.int64))
         count = max(math.ceil(sum(survey.size for survey in surveys) / shard_bytes), _LEAST_LANES)
+        self.lanes = max(count // _SHARDS_A_LANE, _LEAST_LANES)
+        self.lane_of = [number * self.lanes // count for number in range(count)]
         with dask.config.set({"dataframe.convert-string": False}):
             shuffled = dask.dataframe.from_delayed(frames, meta=empty).shuffle("key", npartitions=count)
             names = dask.delayed(dataset.names, traverse=False)
-            self.shards = client.persist([dask.delayed(_shard)(frame, names) for frame in shuffled.to_delayed()])
+            shards = [self._at_home(number, _shard, frame, names) for number, frame in enumerate(shuffled.to_delayed())]
+            self.shards = client.persist(shards)
+
+    def _at_home(self, shard: int, work: Callable[..., Any], *arguments: Any) -> Any:
+        """A task that prefers the worker of its shard's lane, so that weights travel and rows stay."""
+        import dask
+
+        position = self.lane_of[shard] * len(self.workers) // self.lanes
+        with dask.annotate(workers=self.workers[position : position + 1], allow_other_workers=True):
+            return dask.delayed(work)(*arguments)
 
     def tables(self) -> Iterator[Table]:
         return (self.client.compute(shard).result() for shard in self.shards)
 
     def map(self, work: Callable[[Table], Any]) -> Iterator[Any]:
-        import dask
-
-        futures = self.client.compute([dask.delayed(work)(shard) for shard in self.shards])
+        futures = self.client.compute([self._at_home(number, work, shard) for number, shard in enumerate(self.shards)])
         return (future.result() for future in futures)
 
     def sweep(self, encode: Encode, step: Step, weights: np.ndarray, seed: int) -> Sweep:
@@ -139,14 +150,12 @@ class DistributedShards(Shards):
         import dask
         import distributed
 
-        count = max(len(self.shards) // _SHARDS_A_LANE, _LEAST_LANES)
         start, encoder, stepper = (dask.delayed(one, traverse=False) for one in (_Lane(weights), encode, step))
-        lanes = [start] * count
+        lanes = [start] * self.lanes
         for number, shard in enumerate(self.shards):
-            lanes[number % count] = dask.delayed(_advance)(
-                lanes[number % count], shard, encoder, stepper, seed + number
-            )
+            lane = self.lane_of[number]
+            lanes[lane] = self._at_home(number, _advance, lanes[lane], shard, encoder, stepper, seed + number)
         *ends, average = self.client.compute([*lanes, dask.delayed(_average)(*lanes)])
         for done, _ in enumerate(distributed.as_completed(ends), 1):
-            self.progress.advance(self.rows * done // count, done / count)
+            self.progress.advance(self.rows * done // self.lanes, done / self.lanes)
         return average.result()

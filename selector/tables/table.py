@@ -38,6 +38,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.places)
 
+    def __sizeof__(self) -> int:
+        """Dask goes by this, both to send work to the rows and to move rows to disk when memory runs short."""
+        return self.cells.nbytes + self.places.nbytes
+
     @property
     def names(self) -> list[str]:
         return self.cells.column_names
