@@ -4,6 +4,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -20,12 +21,13 @@ from selector.tables.table import Table
 from selector.workers import Workers
 
 
-def read_and_type(path: Path) -> None:
-    """From the file to typed values for every cell, as `fit` does it."""
+def read_and_type(path: Path, fold_texts: bool = True) -> None:
+    """From the file to typed values for every cell, as `fit` does it. Unfolded, texts stay as read, as in pandas."""
     with open_dataset(str(path), ReadOptions(), Expected()) as dataset:
         table = Table.concat([table for table, _ in dataset.batches()])
     columns = decide_kinds(table, {}, ReadOptions(), ",").columns
-    Parser(columns, table.names, "").parse(table, Workers(usable_cores()).map)
+    parsed = [column for column in columns if fold_texts or column.kind != "text"]
+    Parser(parsed, table.names, "").parse(table, Workers(usable_cores()).map)
 
 
 def seconds(work: Callable[[Path], object], path: Path) -> float:
@@ -38,9 +40,14 @@ def main() -> None:
     compile_bytecode()
     with tempfile.TemporaryDirectory() as name:
         data, small, ours, theirs = (Path(name) / file for file in ("data.csv", "small.csv", "ours", "theirs"))
-        for title, frame in (("numbers and categories", events(850_000)), ("short texts", texts(1_150_000, 14, 4))):
+        short_texts = texts(1_150_000, 14, 4)
+        for title, frame, read in (
+            ("numbers and categories", events(850_000), read_and_type),
+            ("short texts, left as read", short_texts, partial(read_and_type, fold_texts=False)),
+            ("short texts, folded", short_texts, read_and_type),
+        ):
             frame.to_csv(data, index=False)
-            pairs = [(seconds(read_and_type, data), seconds(pd.read_csv, data)) for _ in range(7)]
+            pairs = [(seconds(read, data), seconds(pd.read_csv, data)) for _ in range(7)]
             own, plain = (median(times) for times in zip(*pairs, strict=True))
             size = data.stat().st_size / 1e6
             print(f"Reading and typing {size:.0f} MB of {title}: {own:.2f} s, {own / plain:.2f} of pandas.read_csv")
