@@ -23,12 +23,12 @@ from measure import CLASSIFY, compile_bytecode, run
 from sets import Split, each_set, events, texts
 
 from selector.flowchart import LARGE_ROWS
-from selector.jobs.fit import fit_dataset
 from selector.options import FitOptions, ReadOptions
 from selector.progress import Progress
 from selector.streaming.cluster import connect
 from selector.tables.dataset import open_dataset
 from selector.tables.header import Expected
+from selector.workflows.fit import fit_dataset
 
 VOWPAL = [sys.executable, str(Path(__file__).with_name("vowpal.py"))]
 _BATCH_ROWS = 250_000

@@ -12,12 +12,12 @@ import pandas as pd
 from measure import BASELINE, CLASSIFY, compile_bytecode, fastest, run
 from sets import events, texts
 
-from selector.columns.kinds import decide_kinds
-from selector.columns.parser import Parser
+from selector.model.columns.parser import Parser
 from selector.options import ReadOptions, usable_cores
 from selector.tables.dataset import open_dataset
 from selector.tables.header import Expected
 from selector.tables.table import Table
+from selector.training.kinds import decide_kinds
 from selector.workers import Workers
 
 

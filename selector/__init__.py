@@ -23,6 +23,6 @@ def __getattr__(name: str) -> Any:
 def _restore(version: int, payload: Any = None, *later: Any) -> "FlowchartClassifier":
     """Every model file names this function, so its path must never change."""
     from selector.estimator import from_saved
-    from selector.modelfile import Saved
+    from selector.model.file import Saved
 
     return from_saved(Saved.from_pickle(version, payload))

@@ -15,15 +15,12 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, col
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from selector import modelfile
-from selector.columns.parser import NewFileParser
-from selector.columns.target import settle_classes
 from selector.errors import ClassifyError
-from selector.features.encoder import Features
-from selector.jobs.fit import deadline_of
-from selector.model import Model
+from selector.model import file as modelfile
+from selector.model.columns.parser import NewFileParser
+from selector.model.features.encoder import Features
+from selector.model.model import Model
 from selector.options import AlgorithmName, FitOptions, Metric, Multiclass, usable_cores
-from selector.prediction.intake import parse_with
 from selector.progress import Progress
 from selector.report import Notice, Report
 from selector.spelling import fold, tidy
@@ -31,7 +28,10 @@ from selector.tables.frames import from_frame
 from selector.tables.table import Table
 from selector.training.engine import train
 from selector.training.prepare import Labelled, prepare, prepare_matrix
+from selector.training.target import settle_classes
 from selector.workers import Workers
+from selector.workflows.fit import deadline_of
+from selector.workflows.intake import parse_with
 
 _ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support import ALGORITHMS, mixed, predict, run, save
 
-from selector.modelfile import FORMAT
+from selector.model.file import FORMAT
 
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "models" / f"format-{FORMAT}"
 folder.mkdir(parents=True)  # saved models of a released format are never made again

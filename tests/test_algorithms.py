@@ -25,7 +25,7 @@ from support import (
 from selector.algorithms import knn
 from selector.algorithms.base import Task
 from selector.algorithms.registry import ALGORITHMS as TABLE
-from selector.features.encoder import fit_features
+from selector.model.features.encoder import fit_features
 from selector.training import bench
 from selector.training.bench import SharedFolds
 from selector.training.calibration import Calibration

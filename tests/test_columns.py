@@ -26,8 +26,8 @@ from support import (
     save,
 )
 
-from selector.columns.dates import Dates
-from selector.columns.numbers import parse_numbers
+from selector.model.columns.dates import Dates
+from selector.model.columns.numbers import parse_numbers
 
 RANDOM = np.random.default_rng(0)
 WHOLE = RANDOM.integers(1, 900, 120)

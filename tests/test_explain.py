@@ -10,10 +10,10 @@ import pytest
 from rich.cells import cell_len
 from support import TOPICS, checkerboard, fit, fruit, messages, mixed, noise, predict, refusal, run
 
-from selector import modelfile
-from selector.columns.parser import Parser
-from selector.model import Model
-from selector.reasons.words import word_effects
+from selector.model import file as modelfile
+from selector.model.columns.parser import Parser
+from selector.model.model import Model
+from selector.model.reasons.words import word_effects
 from selector.tables.frames import from_frame
 
 HOSTILE = '<img src=x onerror="document.title=1"></svg>$a$`'

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from support import fit, fruit, messages, refusal, save
 
-from selector import modelfile
 from selector.limits import MB
+from selector.model import file as modelfile
 from selector.tables.formats import workbook_size
 
 

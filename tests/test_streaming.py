@@ -56,8 +56,8 @@ def test_a_sorted_file_streams_to_the_score_that_memory_gives(spill_folder):
 
 @pytest.fixture
 def small_sample(monkeypatch):
-    monkeypatch.setattr("selector.jobs.loading.sample_footprint", lambda *_: 1_000_000)
-    monkeypatch.setattr("selector.jobs.loading.shard_footprint", lambda *_: 1_000_000)
+    monkeypatch.setattr("selector.workflows.loading.sample_footprint", lambda *_: 1_000_000)
+    monkeypatch.setattr("selector.workflows.loading.shard_footprint", lambda *_: 1_000_000)
     monkeypatch.setattr("selector.tables.formats.text.BLOCK_BYTES", 50_000)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from selector.algorithms.multiclass import binary_problems
-from selector.features.encoder import Features, View
+from selector.model.features.encoder import Features, View
 from selector.options import Multiclass
 from selector.report import Curve
 from selector.workers import Workers

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from selector.algorithms.base import Algorithm, Bench, Description, Effects, Learner, Task, Trial
-from selector.features.encoder import Features
 from selector.flowchart import TITLES
+from selector.model.features.encoder import Features
 
 _LEAST_SHARE = 0.05
 _FITTED_CELLS = 400_000

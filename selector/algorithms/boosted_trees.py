@@ -23,7 +23,7 @@ from selector.algorithms.linear import grouping
 from selector.algorithms.multiclass import class_scores
 from selector.algorithms.search import merit
 from selector.errors import ClassifyError
-from selector.features.encoder import Features
+from selector.model.features.encoder import Features
 
 _MOST_TREES = 4_000  # rounds times classes
 _MOST_CLASSES = 200

@@ -9,7 +9,7 @@ import numpy as np
 
 from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.space import Spatial, project, weigh_features
-from selector.features.encoder import Features
+from selector.model.features.encoder import Features
 
 K_VALUES = (1, 3, 5, 7, 9, 11, 15, 21, 31, 45, 65)
 WEIGHTINGS = ("uniform", "distance")

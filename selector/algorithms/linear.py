@@ -10,7 +10,7 @@ from scipy import sparse
 
 from selector.algorithms import multiclass as decomposition
 from selector.algorithms.base import Description, Effects, Learner, Task
-from selector.features.encoder import Features, Matrix, View
+from selector.model.features.encoder import Features, Matrix, View
 from selector.options import Multiclass
 from selector.workers import Workers
 

@@ -10,7 +10,7 @@ from selector.algorithms import multiclass
 from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import Linear, as_double, entries, fit_binaries, mean_square_length, weights_of
 from selector.algorithms.search import Search
-from selector.features.encoder import Features, Matrix, View
+from selector.model.features.encoder import Features, Matrix, View
 
 _SPLINE_ROWS = 1_000  # on fewer rows, splines cost more in noise than they gain in fit
 _FULL_SEARCH_WORK = 1_500_000  # matrix entries times binary models

@@ -9,7 +9,7 @@ import numpy as np
 from selector.algorithms.base import Bench, Description, Effects, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import against_the_others, grouping, linear_effects, table_means
 from selector.algorithms.search import Search
-from selector.features.encoder import Features, View
+from selector.model.features.encoder import Features, View
 
 _VARIANCE_FLOOR = 0.01  # of a standardised column; keeps a class with one value from ruling out all others
 _WIDEST_GAP = 60.0

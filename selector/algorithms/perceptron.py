@@ -5,7 +5,7 @@ import numpy as np
 from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
 from selector.algorithms.linear import Linear, fit_binaries, weights_of
 from selector.algorithms.search import Search
-from selector.features.encoder import Matrix
+from selector.model.features.encoder import Matrix
 
 
 class Perceptron(SingleAlgorithm):

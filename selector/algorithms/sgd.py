@@ -9,7 +9,7 @@ from selector.algorithms.base import Bench, Description, Epoch, Fold, Learner, P
 from selector.algorithms.linear import Linear, as_double, fit_binaries, mean_square_length, weights_of
 from selector.algorithms.search import Search, merit
 from selector.errors import plural
-from selector.features.encoder import Features, Matrix, View
+from selector.model.features.encoder import Features, Matrix, View
 from selector.options import Multiclass
 from selector.report import Curve
 from selector.workers import Workers

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from selector.algorithms.base import Effects, Learner, Task
 from selector.algorithms.linear import grouping, linear_effects, table_means
-from selector.features.encoder import Features
+from selector.model.features.encoder import Features
 
 _FOREST_ROWS = 3_000
 _MOST_CELLS = 25_000_000  # rows times dimensions

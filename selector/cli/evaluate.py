@@ -30,13 +30,13 @@ def evaluate(
     Example:
       classify evaluate model.joblib test.csv
     """
-    from selector import modelfile
-    from selector.model import Model
-    from selector.prediction import evaluate as scoring
+    from selector.model import file as modelfile
+    from selector.model.model import Model
     from selector.render.console import Screen, print_json
     from selector.render.evaluation import show_evaluation
     from selector.render.progress import show_progress
     from selector.tables.dataset import open_dataset
+    from selector.workflows import evaluate as scoring
 
     model = Model.from_saved(modelfile.read(model_path))
     expected = model.expected(model.report["target"])

@@ -27,8 +27,8 @@ def explain(
       classify explain
       classify explain model.joblib --html report.html
     """
-    from selector import modelfile
     from selector.flowchart import describe_chart
+    from selector.model import file as modelfile
     from selector.render.chart import mermaid
     from selector.render.console import Screen, print_json
     from selector.render.explanation import show_chart, show_explanation

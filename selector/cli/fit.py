@@ -74,14 +74,14 @@ def fit(
       classify fit reviews.xlsx --target 评价 -o reviews.joblib
       classify fit sales.csv --extended --time-limit 60 --ignore email
     """
-    from selector import modelfile
-    from selector.jobs.fit import fit_dataset
+    from selector.model import file as modelfile
     from selector.render.console import Screen, print_json
     from selector.render.progress import show_progress
     from selector.render.summary import show_summary
     from selector.tables.dataset import open_dataset
     from selector.tables.header import Expected
     from selector.tables.writers import check_format, open_writer
+    from selector.workflows.fit import fit_dataset
 
     inputs = shared.input_paths(data)
     check_output(output, inputs)

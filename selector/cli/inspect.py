@@ -31,12 +31,12 @@ def inspect(
     Example:
       classify inspect data.csv --target species
     """
-    from selector.jobs.inspect import inspect_dataset
     from selector.render.console import Screen, print_json
     from selector.render.inspection import show_inspection
     from selector.render.progress import show_progress
     from selector.tables.dataset import open_dataset
     from selector.tables.header import Expected
+    from selector.workflows.inspect import inspect_dataset
 
     options = FitOptions(target=target, kinds=shared.forced_kinds(context))
     with (

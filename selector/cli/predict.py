@@ -45,13 +45,13 @@ def predict(
       classify predict model.joblib new.csv
       classify predict model.joblib new.csv --keep email --reasons 3 -o answers.xlsx
     """
-    from selector import modelfile
-    from selector.model import Model
-    from selector.prediction.predict import PredictOptions, Predictor
+    from selector.model import file as modelfile
+    from selector.model.model import Model
     from selector.render.console import Screen
     from selector.render.progress import show_progress
     from selector.tables.dataset import open_dataset
     from selector.tables.writers import check_format, open_writer
+    from selector.workflows.predict import PredictOptions, Predictor
 
     model = Model.from_saved(modelfile.read(model_path))
     output = None if str(output) == "-" else output
@@ -63,7 +63,7 @@ def predict(
         predictor = Predictor(model, dataset, options)
         with open_writer(output, raw) as writer, show_progress() as progress, shared.cluster_client(cluster) as client:
             if client:
-                from selector.streaming.distributed_predict import answer_on_cluster
+                from selector.workflows.distributed_predict import answer_on_cluster
 
                 answers = answer_on_cluster(client, predictor)
             else:

@@ -33,13 +33,13 @@ def update(
     Example:
       classify update model.joblib more.csv
     """
-    from selector import modelfile
-    from selector.jobs.update import check_updatable, update_model
-    from selector.model import Model
+    from selector.model import file as modelfile
+    from selector.model.model import Model
     from selector.render.console import Screen, print_json
     from selector.render.progress import show_progress
     from selector.render.summary import show_next, show_verdict
     from selector.tables.dataset import open_dataset
+    from selector.workflows.update import check_updatable, update_model
 
     model = Model.from_saved(modelfile.read(model_path))
     check_updatable(model.report)

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from selector.algorithms.base import Step
-from selector.columns.parser import Misfits
 from selector.errors import ClassifyError
+from selector.model.columns.parser import Misfits
 from selector.progress import Progress
 from selector.streaming.budget import footprint
 from selector.streaming.shards import Encode, Shards, Sweep

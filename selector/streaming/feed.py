@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from selector.algorithms.base import Epoch, Step
-from selector.columns.column import Column, Values, fingerprint_rows
-from selector.columns.parser import Misfits, Parser
-from selector.columns.target import class_numbers, read_labels
-from selector.features.encoder import Encoder, Features
+from selector.model.columns.column import Column, Values, fingerprint_rows
+from selector.model.columns.parser import Misfits, Parser
+from selector.model.features.encoder import Encoder, Features
 from selector.progress import Progress
 from selector.streaming.shards import Shards
 from selector.tables.table import Table
 from selector.training.engine import Feeds
 from selector.training.prepare import Prepared, group_keys, read_times
+from selector.training.target import class_numbers, read_labels
 
 _LONG_EPOCH_ROWS = 2_000_000  # on fewer, half an epoch is too noisy to judge by
 

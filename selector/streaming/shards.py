@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from selector.algorithms.base import Step
-from selector.columns.parser import Misfits
-from selector.columns.target import check_class_count, count_labels, read_labels
-from selector.features.encoder import Features
+from selector.model.columns.parser import Misfits
+from selector.model.features.encoder import Features
 from selector.streaming.budget import footprint
 from selector.tables.table import Table
+from selector.training.target import check_class_count, count_labels, read_labels
 
 _ROWS_OF_A_RARE_CLASS = 5
 

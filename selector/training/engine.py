@@ -11,22 +11,22 @@ import pyarrow as pa
 from selector import flowchart
 from selector.algorithms.base import Feed, Task, Trial
 from selector.algorithms.registry import ALGORITHMS
-from selector.checks import rows as row_checks
-from selector.checks.drift import Profile
-from selector.checks.leak import find_leaks
-from selector.checks.overlap import Sketch
-from selector.checks.verdict import no_better_than_guessing, verdict
-from selector.columns.kinds import is_text_data
 from selector.errors import ClassifyError
 from selector.flowchart import TITLES, Facts, Skipped
 from selector.limits import MAX_OVO_CLASSES
-from selector.model import Model
+from selector.model.model import Model
 from selector.options import FitOptions
 from selector.progress import Progress
-from selector.reasons.importance import rank_importance
 from selector.report import METRIC_TITLES, Notice, Report, TrialEntry, notice
 from selector.tables.table import as_strings
 from selector.training.bench import SharedFolds
+from selector.training.checks import rows as row_checks
+from selector.training.checks.drift import Profile
+from selector.training.checks.leak import find_leaks
+from selector.training.checks.overlap import Sketch
+from selector.training.checks.verdict import no_better_than_guessing, verdict
+from selector.training.importance import rank_importance
+from selector.training.kinds import is_text_data
 from selector.training.prepare import Prepared
 from selector.training.stated_score import assess
 from selector.training.suspects import find_suspects

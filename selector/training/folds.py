@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.columns.column import Coded, Values
 from selector.errors import ClassifyError
 from selector.flowchart import LARGE_ROWS
+from selector.model.columns.column import Coded, Values
 
 _ALL_FOLDS_ROWS = 20_000
 _HALF_IS_ENOUGH_ROWS = 4_000

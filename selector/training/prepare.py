@@ -8,17 +8,17 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from selector.columns.categories import category_key, code
-from selector.columns.column import Coded, Column, Values, fingerprint_rows
-from selector.columns.kinds import decide_kinds, is_text_data
-from selector.columns.parser import Parser
-from selector.columns.target import class_numbers, read_labels
 from selector.errors import ClassifyError, plural, quote
-from selector.features.encoder import Features, fit_features
+from selector.model.columns.categories import category_key, code
+from selector.model.columns.column import Coded, Column, Values, fingerprint_rows
+from selector.model.columns.parser import Parser
+from selector.model.features.encoder import Features, fit_features
 from selector.options import FitOptions, Kind, ReadOptions
 from selector.report import Notice, notice
 from selector.tables.table import Table, find_column
 from selector.training.folds import Plan, plan_by_time, plan_folds, repeats_are_natural
+from selector.training.kinds import decide_kinds, is_text_data
+from selector.training.target import class_numbers, read_labels
 from selector.workers import Workers
 
 _OPTION_OF_KIND = {"ignored": "--ignore"}

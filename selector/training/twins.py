@@ -6,8 +6,8 @@ import numpy as np
 
 from selector.algorithms.base import Trial
 from selector.algorithms.registry import ALGORITHMS
-from selector.checks.rows import MANY_REPEATS
 from selector.training.bench import SharedFolds, make_fold
+from selector.training.checks.rows import MANY_REPEATS
 from selector.training.metrics import score
 from selector.training.prepare import Prepared
 

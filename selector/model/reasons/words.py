@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 import numpy as np
 from scipy import sparse
 
-from selector.features.text import Terms, TextEncoder
+from selector.model.features.text import Terms, TextEncoder
 from selector.spelling import HAN, UNSPACED
 
 _HAN = re.compile(f"[{HAN}]")

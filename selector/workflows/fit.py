@@ -3,9 +3,8 @@
 import time
 from typing import Any
 
-from selector.columns.parser import Misfits
 from selector.flowchart import LARGE_ROWS, TITLES
-from selector.jobs.loading import load
+from selector.model.columns.parser import Misfits
 from selector.options import FitOptions, usable_cores
 from selector.progress import Progress
 from selector.report import Report, notice
@@ -14,6 +13,7 @@ from selector.tables.dataset import Dataset
 from selector.training.engine import Fitted, train
 from selector.training.prepare import prepare
 from selector.workers import Workers
+from selector.workflows.loading import load
 
 
 def deadline_of(options: FitOptions) -> float | None:

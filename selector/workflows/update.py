@@ -10,23 +10,23 @@ from selector.algorithms.base import Learner
 from selector.algorithms.linear import Linear
 from selector.algorithms.naive_bayes import Bayes
 from selector.algorithms.sgd import Stepper
-from selector.checks.verdict import no_better_than_guessing, verdict
-from selector.columns.column import fingerprint_rows
-from selector.columns.target import class_numbers, read_labels
 from selector.errors import ClassifyError, listing, plural, quote
-from selector.features.encoder import Features
 from selector.flowchart import TITLES
-from selector.model import Model
+from selector.model.columns.column import fingerprint_rows
+from selector.model.features.encoder import Features
+from selector.model.model import Model
 from selector.options import DEFAULT_MEMORY, Metric, usable_cores
-from selector.prediction.intake import Findings, Intake
 from selector.progress import Progress
 from selector.report import NO_BETTER, Report, notice
 from selector.streaming.budget import shard_footprint
 from selector.streaming.spill import spill
 from selector.tables.dataset import Dataset
 from selector.training.assessment import Tally, to_blocks
+from selector.training.checks.verdict import no_better_than_guessing, verdict
 from selector.training.engine import UPDATABLE, solver_settings
+from selector.training.target import class_numbers, read_labels
 from selector.workers import Workers
+from selector.workflows.intake import Findings, Intake
 
 _FOLDS = 5
 _LEAST_SCORED = 30

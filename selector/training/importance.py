@@ -7,9 +7,9 @@ from typing import cast
 import numpy as np
 
 from selector.algorithms.base import Learner
-from selector.columns.column import Coded, Values
-from selector.features.encoder import Features
-from selector.reasons.words import is_readable, word_effects
+from selector.model.columns.column import Coded, Values
+from selector.model.features.encoder import Features
+from selector.model.reasons.words import is_readable, word_effects
 from selector.report import Importance
 
 _MOST_ROWS = 2_000

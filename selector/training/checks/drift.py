@@ -6,9 +6,9 @@ from typing import cast
 
 import numpy as np
 
-from selector.columns.column import Coded, Column, Values
 from selector.errors import listing, quote
-from selector.features.encoder import Features
+from selector.model.columns.column import Coded, Column, Values
+from selector.model.features.encoder import Features
 from selector.report import Notice, notice
 
 _MOST_CELLS = 300_000  # looked at in each batch

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selector.columns.column import Coded
+from selector.model.columns.column import Coded
 from selector.spelling import fold
 from selector.tables.table import as_strings, distinct
 

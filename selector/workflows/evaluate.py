@@ -5,16 +5,16 @@ from typing import cast
 
 import numpy as np
 
-from selector.checks.verdict import no_better_than_guessing, verdict
-from selector.columns.target import check_class_count, class_numbers, count_labels, read_labels
 from selector.errors import ClassifyError, listing, plural, quote
-from selector.model import Model
+from selector.model.model import Model
 from selector.options import Metric
-from selector.prediction.intake import Findings, Intake
 from selector.progress import Progress
 from selector.report import Evaluation, notice
 from selector.tables.dataset import Dataset
 from selector.training.assessment import BLOCKS, Tally
+from selector.training.checks.verdict import no_better_than_guessing, verdict
+from selector.training.target import check_class_count, class_numbers, count_labels, read_labels
+from selector.workflows.intake import Findings, Intake
 
 
 def evaluate(

@@ -8,17 +8,17 @@ import pyarrow as pa
 
 from selector.algorithms.knn import Neighbours
 from selector.errors import plural
-from selector.features.encoder import Features
-from selector.model import Model
-from selector.prediction.intake import Findings, Intake, Parsed
+from selector.model.features.encoder import Features
+from selector.model.model import Model
+from selector.model.reasons.rows import nearest_rows, strongest_effects
 from selector.progress import Progress
-from selector.reasons.rows import nearest_rows, strongest_effects
 from selector.report import NO_BETTER, Notice, notice
 from selector.spelling import fold
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table, as_strings, beside, find_column
 from selector.tables.writers import Writer
 from selector.workers import read_ahead
+from selector.workflows.intake import Findings, Intake, Parsed
 
 _DECIMALS = 6
 _REASON_CELLS = 500_000

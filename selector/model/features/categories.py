@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from selector.columns.column import Coded
+from selector.model.columns.column import Coded
 from selector.tables.cells import PLACEHOLDERS
 
 _MOST_LEVELS = 5_000

@@ -7,10 +7,10 @@ from typing import Any, Literal, cast
 import numpy as np
 from scipy import sparse
 
-from selector.columns.column import Coded, Values
-from selector.features.categories import CategoryEncoder
-from selector.features.numbers import NumberEncoder, date_parts
-from selector.features.text import TextEncoder
+from selector.model.columns.column import Coded, Values
+from selector.model.features.categories import CategoryEncoder
+from selector.model.features.numbers import NumberEncoder, date_parts
+from selector.model.features.text import TextEncoder
 
 # plain: scaled numbers, one-hot categories and TF-IDF. curved: also splines. crossed: also pairs of bins.
 # counts: nothing negative, for Naive Bayes. words: the same without numbers. compact: narrow, for distances.

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from selector.columns.column import Coded
-from selector.columns.kinds import decide_kinds
-from selector.columns.parser import Parser
 from selector.errors import ClassifyError
 from selector.flowchart import first_algorithm
-from selector.jobs.loading import load
+from selector.model.columns.column import Coded
+from selector.model.columns.parser import Parser
 from selector.options import FitOptions
 from selector.progress import Progress
 from selector.report import InspectedColumn, Inspection, notice
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table, distinct, find_column, is_blank
+from selector.training.kinds import decide_kinds
 from selector.training.prepare import decide_columns, resolve_kinds
+from selector.workflows.loading import load
 
 _EXAMPLES = 3
 

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selector.columns.categories import category_key, code
-from selector.columns.column import Column
-from selector.columns.dates import Dates
-from selector.columns.numbers import Marks, Spelling, parse_numbers, typical_size
 from selector.errors import ClassifyError, listing, plural, quote
+from selector.model.columns.categories import category_key, code
+from selector.model.columns.column import Column
+from selector.model.columns.dates import Dates
+from selector.model.columns.numbers import Marks, Spelling, parse_numbers, typical_size
 from selector.options import Kind, ReadOptions
 from selector.report import Notice, notice
 from selector.spelling import UNSPACED, fold

@@ -8,14 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from selector.columns.target import (
-    check_class_count,
-    choose_target,
-    count_labels,
-    named_target,
-    read_labels,
-    settle_classes,
-)
 from selector.flowchart import LARGE_ROWS
 from selector.options import FitOptions, usable_cores
 from selector.progress import Progress
@@ -25,6 +17,14 @@ from selector.streaming.spill import spill
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table
 from selector.training.prepare import Labelled, claimed_columns
+from selector.training.target import (
+    check_class_count,
+    choose_target,
+    count_labels,
+    named_target,
+    read_labels,
+    settle_classes,
+)
 
 _MOST_SAMPLE_ROWS = 250_000
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from selector.columns.column import Coded, Column, Values
 from selector.errors import listing, quote
+from selector.model.columns.column import Coded, Column, Values
 from selector.report import LEAK, Notice, notice
 
 _LEAST_ROWS = 30

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from selector.columns.categories import category_key, code
-from selector.columns.column import Coded
-from selector.columns.numbers import read_number
 from selector.errors import ClassifyError, listing, plural, quote
 from selector.limits import MAX_CLASSES
+from selector.model.columns.categories import category_key, code
+from selector.model.columns.column import Coded
+from selector.model.columns.numbers import read_number
 from selector.report import Notice, notice
 from selector.spelling import fold, tidy
 from selector.tables.cells import TARGET_NAMES

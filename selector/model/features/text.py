@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from selector.features.tokens import Tokens, code_points, tokenise
+from selector.model.features.tokens import Tokens, code_points, tokenise
 
 _GRAM_SIZES = range(3, 5)
 _LONGEST_CUT = 30  # characters of a word that its n-grams come from

@@ -7,14 +7,14 @@ import numpy as np
 
 from selector.algorithms.base import Learner
 from selector.algorithms.registry import restore_learner
-from selector.checks.drift import Profile
-from selector.checks.overlap import Sketch
-from selector.columns.column import Column
-from selector.features.encoder import Encoder, Features
-from selector.modelfile import Saved
+from selector.model.columns.column import Column
+from selector.model.features.encoder import Encoder, Features
+from selector.model.file import Saved
 from selector.report import Report
 from selector.tables.header import Expected
 from selector.training.calibration import Calibration
+from selector.training.checks.drift import Profile
+from selector.training.checks.overlap import Sketch
 
 _BATCH_CELLS = 2_000_000  # rows times classes, or times binary models
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from selector.columns.categories import category_key, code, code_texts
-from selector.columns.column import Column, Values
-from selector.columns.dates import Dates
-from selector.columns.kinds import SAMPLE_ROWS, guessed_mark, guessed_order
-from selector.columns.numbers import Marks, Spelling, parse_numbers, typical_size
 from selector.errors import ClassifyError, listing, plural, quote
+from selector.model.columns.categories import category_key, code, code_texts
+from selector.model.columns.column import Column, Values
+from selector.model.columns.dates import Dates
+from selector.model.columns.numbers import Marks, Spelling, parse_numbers, typical_size
 from selector.options import ReadOptions
 from selector.report import Notice, NoticeCode, notice
 from selector.spelling import fold
 from selector.tables.table import Table, as_strings
+from selector.training.kinds import SAMPLE_ROWS, guessed_mark, guessed_order
 
 
 @dataclass

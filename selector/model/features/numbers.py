@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from selector.columns.dates import DAY
+from selector.model.columns.dates import DAY
 
 _FITTED_ROWS = 50_000
 _MOST_BENT = 100  # columns; a wider table has enough freedom already

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from selector.columns.column import Coded, Values
-from selector.columns.parser import Misfits, NewFileParser, match_columns
 from selector.errors import ClassifyError, listing, quote
-from selector.features.encoder import Features
-from selector.model import Model
+from selector.model.columns.column import Coded, Values
+from selector.model.columns.parser import Misfits, NewFileParser, match_columns
+from selector.model.features.encoder import Features
+from selector.model.model import Model
 from selector.report import Notice
 from selector.tables.dataset import Dataset
 from selector.tables.table import LINE_BITS, Table, find_column

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from selector.prediction.predict import Answers, Predictor
 from selector.streaming.distributed_shards import check_visible
 from selector.tables.dataset import Piece
 from selector.tables.oddities import Oddities
+from selector.workflows.predict import Answers, Predictor
 
 
 def _answer_part(predictor: Predictor, part: int) -> tuple[list[Answers], Oddities]:

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from selector.algorithms.base import Learner
 from selector.algorithms.knn import Neighbours
-from selector.columns.column import Coded, Values
-from selector.features.encoder import Features
-from selector.reasons.words import is_readable, word_effects
+from selector.model.columns.column import Coded, Values
+from selector.model.features.encoder import Features
+from selector.model.reasons.words import is_readable, word_effects
 from selector.tables.table import as_strings
 
 _SHOWN_CHARACTERS = 40

@@ -1,1 +1,0 @@
-"""Whole jobs, from a data set to a result: fit, update and inspect."""

@@ -1,0 +1,1 @@
+"""Whole jobs, from a data set to a result. Each command calls one."""
