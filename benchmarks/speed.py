@@ -17,7 +17,7 @@ from selector.options import ReadOptions, usable_cores
 from selector.tables.dataset import open_dataset
 from selector.tables.header import Expected
 from selector.tables.table import Table
-from selector.training.kinds import decide_kinds
+from selector.training.kinds.decide import decide_kinds
 from selector.workers import Workers
 
 
@@ -25,9 +25,9 @@ def read_and_type(path: Path, fold_texts: bool = True) -> None:
     """From the file to typed values for every cell, as `fit` does it. Unfolded, texts stay as read, as in pandas."""
     with open_dataset(str(path), ReadOptions(), Expected()) as dataset:
         table = Table.concat([table for table, _ in dataset.batches()])
-    columns = decide_kinds(table, {}, ReadOptions(), ",").columns
+    columns, _ = decide_kinds(table, {}, ReadOptions(), ",")
     parsed = [column for column in columns if fold_texts or column.kind != "text"]
-    Parser(parsed, table.names, "").parse(table, Workers(usable_cores()).map)
+    Parser(parsed).parse(table, Workers(usable_cores()).map)
 
 
 def seconds(work: Callable[[Path], object], path: Path) -> float:

@@ -22,7 +22,7 @@ def __getattr__(name: str) -> Any:
 
 def _restore(version: int, payload: Any = None, *later: Any) -> "FlowchartClassifier":
     """Every model file names this function, so its path must never change."""
-    from selector.estimator import from_saved
-    from selector.model.file import Saved
+    from selector.estimator import from_file
+    from selector.model.file import ModelFile
 
-    return from_saved(Saved.from_pickle(version, payload))
+    return from_file(ModelFile.from_pickle(version, payload))

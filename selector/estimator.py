@@ -9,6 +9,7 @@ from typing import Any, Self, get_args
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from msgspec.structs import replace
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
@@ -17,21 +18,25 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from selector.errors import ClassifyError
 from selector.model import file as modelfile
-from selector.model.columns.parser import NewFileParser
-from selector.model.features.encoder import Features
-from selector.model.model import Model
+from selector.model.columns.cells import Rows
+from selector.model.columns.parser import match_columns
+from selector.model.features.matrix import MatrixScaler
+from selector.model.model import Answers, Model
+from selector.model.schema import FromPython
 from selector.options import AlgorithmName, FitOptions, Metric, Multiclass, usable_cores
 from selector.progress import Progress
-from selector.report import Notice, Report
+from selector.report import Report
 from selector.spelling import fold, tidy
+from selector.tables.arrays import as_csr, as_frame_if_text, from_array, has_names, holds_dicts, names_by_position
 from selector.tables.frames import from_frame
+from selector.tables.records import Records
 from selector.tables.table import Table
-from selector.training.engine import train
 from selector.training.prepare import Labelled, prepare, prepare_matrix
 from selector.training.target import settle_classes
+from selector.training.train import train
 from selector.workers import Workers
 from selector.workflows.fit import deadline_of
-from selector.workflows.intake import parse_with
+from selector.workflows.new_data import InputChecks
 
 _ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
@@ -39,8 +44,8 @@ _ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64, "ensure_
 class FlowchartClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that follows the flowchart, as `classify fit` does.
 
-    It takes DataFrames (raw strings included), numeric arrays and sparse matrices. The parameters are the
-    command's options of the same names; `random_state` is `--seed` and `n_jobs` is `--jobs`.
+    It takes DataFrames (raw strings included), lists of dicts, numeric arrays and sparse matrices. The
+    parameters are the command's options of the same names; `random_state` is `--seed` and `n_jobs` is `--jobs`.
 
     After `fit`, `report_` is what `classify fit --json` prints, with the score and the notices.
     """
@@ -99,133 +104,109 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         name = getattr(y, "name", None)
-        X = _as_frame_if_text(X)
-        if isinstance(X, pd.DataFrame):
+        X = pd.DataFrame(list(X)) if holds_dicts(X) else as_frame_if_text(X)
+        is_frame = isinstance(X, pd.DataFrame)
+        if is_frame:
             validate_data(self, X, y, skip_check_array=True)
             check_consistent_length(X, y := column_or_1d(np.asarray(y), warn=True))
-            table, numeric = from_frame(_named(X)), []
         else:
             X, y = validate_data(self, X, y, **_ARRAYS)
-            table = (
-                Table(pa.table({"": np.arange(len(y))}), np.arange(1, len(y) + 1))
-                if sparse.issparse(X)
-                else _from_array(X)
-            )
-            numeric = (
-                []
-                if sparse.issparse(X)
-                else [c for c, empty in zip(table.names, np.isnan(X).all(axis=0), strict=True) if not empty]
-            )
+        table, numeric = _training_table(X)
         options, workers = self._options(numeric), Workers(usable_cores(self.n_jobs))
         labels, originals = _as_labels(y)
-
-        target = tidy(name) if isinstance(name, str) and name.strip() else "target"
-        while fold(target) in map(fold, table.names):
-            target += "_"
-        classes, notices = settle_classes(pd.Series(labels).value_counts().to_dict(), target)
-        table = Table(table.cells.append_column(target, pa.array(labels, pa.string())), table.places)
-        source = Labelled(table.take(labels != ""), target, "given as y", classes, notices)
+        source = _with_labels(table, labels, name)
         if sparse.issparse(X):
-            data = prepare_matrix(source, _as_sparse(X)[labels != ""], options)
+            data = prepare_matrix(source, as_csr(X)[labels != ""], options)
         else:
             data = prepare(source, options, workers)
         model = train(data, options, workers, Progress(), deadline_of(options)).model
 
-        values = np.array([originals[label] for label in classes], dtype=y.dtype)
-        model.python = {
-            "classes": values.tolist() if values.dtype == object else values,
-            "is_array": not isinstance(X, pd.DataFrame),
-        }
-        model.layout["header"] = hasattr(self, "feature_names_in_")
-        self._adopt(model)
+        classes = np.array([originals[label] for label in model.classes], dtype=y.dtype)
+        array, objects = (None, classes.tolist()) if classes.dtype == object else (classes, None)
+        layout = replace(model.state.layout, header=hasattr(self, "feature_names_in_"))
+        self._adopt(model.replace(python=FromPython(array, objects, is_array=not is_frame), layout=layout))
         return self
 
     def _adopt(self, model: Model) -> None:
-        values = model.python.get("classes", model.labels)
-        values = np.array(values, dtype=object) if isinstance(values, list) else values
+        classes, objects = model.state.python.class_array, model.state.python.class_objects
+        if classes is None:
+            classes = np.array(objects or model.classes, dtype=object)
         self._model = model
-        self._order = np.argsort(values)
-        self.classes_ = values[self._order]
+        self._order = np.argsort(classes)
+        self.classes_ = classes[self._order]
         self.report_: Report = model.report
-        self.algorithm_ = model.report["algorithm"]
+        self.algorithm_ = model.state.training.algorithm
 
-    def _features(self, X: Any) -> Features:
-        check_is_fitted(self)
-        model, X = self._model, _as_frame_if_text(X)
-        if model.encoder.given_scale is not None:
-            return model.encoder.encode(_as_sparse(validate_data(self, X, reset=False, **_ARRAYS)))
-        names = [column.name for column in model.columns]
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def _rows(self, X: Any) -> Rows:
+        """By name where X and the model both have names, else by position."""
+        if holds_dicts(X):
+            return Records.from_dicts(X)
+        model, X = self._model, as_frame_if_text(X)
+        names = [column.name for column in model.state.columns]
         if not isinstance(X, pd.DataFrame):
             X = validate_data(self, X, reset=False, **_ARRAYS)
-            table = _from_array(X.toarray() if sparse.issparse(X) else X, names)
-        elif _has_names(X) and (model.layout["header"] or {column.name for column in model.used} <= set(X.columns)):
-            table = from_frame(X)
-        elif X.shape[1] == len(names):
-            table = from_frame(X.set_axis(names, axis=1))
-        else:
-            raise ClassifyError(
-                f"X has {X.shape[1]} features, but the model is expecting {len(names)} features as input."
-            )
-        if not len(table):
+            return from_array(X.toarray() if sparse.issparse(X) else X, names)
+        if has_names(X) and (model.state.layout.header or set(model.parser.names) <= set(X.columns)):
+            return from_frame(X)
+        if X.shape[1] == len(names):
+            return from_frame(X.set_axis(names, axis=1))
+        raise ClassifyError(f"X has {X.shape[1]} features, but the model is expecting {len(names)} features as input.")
+
+    def _answer(self, X: Any) -> Answers:
+        if not self.__sklearn_is_fitted__():  # the check itself takes as long as a tenth of one row's answer
+            check_is_fitted(self)
+        model = self._model
+        if model.takes_a_matrix:
+            return model.answer(as_csr(validate_data(self, X, reset=False, **_ARRAYS)))
+        rows = self._rows(X)
+        if not len(rows):
             raise ClassifyError("X has no rows.")
-        parsed = parse_with(NewFileParser(model.columns, table.names, "X"), table)
-        features = parsed.encode(model)
-        if not model.python.get("is_array"):
-            _warn(parsed.findings.notices(model, "row {}".format))
-        return features
+        match_columns(model.parser.names, tuple(rows.names), "X")
+        answers = model.answer(rows)
+        if not model.state.python.is_array:
+            for found in InputChecks.of(model, answers.inputs).notices(model, "row {}".format):
+                warnings.warn(found["message"], UserWarning, stacklevel=3)
+        return answers
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities, in the order of `classes_`."""
-        features = self._features(X)
-        return self._model.probabilities(features)[:, self._order]
+        return self._answer(X).probabilities[:, self._order]
 
     def predict(self, X: Any) -> np.ndarray:
         """Labels. For macro-F1 and balanced accuracy the cut-off may favour rare classes."""
-        features = self._features(X)
-        chosen = self._model.calibration.choose(self._model.probabilities(features))
-        return self.classes_[np.argsort(self._order)[chosen]]
+        predicted = self._answer(X).predicted
+        return self.classes_[np.argsort(self._order)[predicted]]
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        if type(self) is not FlowchartClassifier or not hasattr(self, "_model"):
+        if type(self) is not FlowchartClassifier or not self.__sklearn_is_fitted__():
             return super().__reduce_ex__(protocol)
-        parameters = self.get_params()
+        state, parameters = self._model.state, self.get_params()
         if not isinstance(self.random_state, Integral | None):
-            parameters["random_state"] = self.report_["settings"]["seed"]
-        self._model.python["parameters"] = parameters
-        return self._model.to_saved().__reduce__()
+            parameters["random_state"] = state.training.seed
+        state = replace(state, python=replace(state.python, parameters=parameters))
+        return modelfile.ModelFile.pack(self._model.report, state).__reduce__()
 
 
-def _warn(notices: list[Notice]) -> None:
-    for found in notices:
-        warnings.warn(found["message"], UserWarning, stacklevel=4)
+def _training_table(X: Any) -> tuple[Table, list[str]]:
+    """X as cells, and the columns that are numbers whatever they look like. A sparse matrix needs no cells."""
+    names = names_by_position(X.shape[1])
+    if isinstance(X, pd.DataFrame):
+        return from_frame(X if has_names(X) else X.set_axis(names, axis=1)), []
+    if sparse.issparse(X):
+        return from_array(np.zeros((X.shape[0], 1)), [""]), []
+    return from_array(X, names), [name for name, empty in zip(names, np.isnan(X).all(axis=0), strict=True) if not empty]
 
 
-def _has_names(frame: pd.DataFrame) -> bool:
-    return all(isinstance(name, str) for name in frame.columns)
-
-
-def _named(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame if _has_names(frame) else frame.set_axis([f"c{i + 1}" for i in range(frame.shape[1])], axis=1)
-
-
-def _as_frame_if_text(X: Any) -> Any:
-    """A list of texts, or an array that holds strings, is read as a frame is."""
-    if isinstance(X, list | tuple | np.ndarray | pd.Series):
-        array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
-        if array.dtype.kind in "OUT" and array.ndim in (1, 2) and any(isinstance(v, str) for v in array.flat):
-            return X.to_frame() if isinstance(X, pd.Series) else pd.DataFrame(array)
-    return X
-
-
-def _as_sparse(X: Any) -> sparse.csr_array:
-    """Empty values count as zero, and indices are as narrow as the solvers need them."""
-    X = sparse.csr_array(X)
-    return sparse.csr_array((np.nan_to_num(X.data), X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
-
-
-def _from_array(X: np.ndarray, names: list[str] | None = None) -> Table:
-    names = names or [f"c{i + 1}" for i in range(X.shape[1])]
-    return Table(pa.table(list(np.ascontiguousarray(X.T)), names=names), np.arange(1, len(X) + 1))
+def _with_labels(table: Table, labels: np.ndarray, name: Any) -> Labelled:
+    target = tidy(name) if isinstance(name, str) and name.strip() else "target"
+    while fold(target) in map(fold, table.names):
+        target += "_"
+    classes, notices = settle_classes(pd.Series(labels).value_counts().to_dict(), target)
+    table = Table(table.cells.append_column(target, pa.array(labels, pa.string())), table.places)
+    return Labelled(table.take(labels != ""), target, "given as y", classes, notices)
 
 
 def _as_labels(y: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
@@ -237,19 +218,20 @@ def _as_labels(y: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
     return np.array([*texts, ""], dtype=object)[codes], originals
 
 
-def from_saved(saved: modelfile.Saved) -> FlowchartClassifier:
-    model = Model.from_saved(saved)
-    settings = model.report["settings"]
+def from_file(file: modelfile.ModelFile) -> FlowchartClassifier:
+    model, settings = Model.from_file(file), dict(file.report["settings"])
     chosen = {name: settings[name] for name in ("algorithm", "extended", "multiclass", "metric", "good_enough")}
-    estimator = FlowchartClassifier(**model.python.get("parameters", chosen | {"random_state": settings["seed"]}))
-    estimator._adopt(model)
-    scale = model.encoder.given_scale
-    estimator.n_features_in_ = len(model.columns if scale is None else scale)
-    if model.layout["header"]:
-        estimator.feature_names_in_ = np.array([column.name for column in model.columns], dtype=object)
+    with file.refusing_damage():
+        estimator = FlowchartClassifier(
+            **(model.state.python.parameters or chosen | {"random_state": settings["seed"]})
+        )
+        estimator._adopt(model)
+    estimator.n_features_in_ = model.encoders[MatrixScaler].width or len(model.state.columns)
+    if model.state.layout.header:
+        estimator.feature_names_in_ = np.array([column.name for column in model.state.columns], dtype=object)
     return estimator
 
 
 def load(path: str | os.PathLike[str]) -> FlowchartClassifier:
     """Load a model file without running any code in it, unlike `joblib.load`."""
-    return from_saved(modelfile.read(Path(path)))
+    return from_file(modelfile.read(Path(path)))

@@ -142,9 +142,9 @@ def walk(
     return walked
 
 
-def first_algorithm(rows: int) -> str:
+def first_algorithm(rows: int, forced: str | None = None) -> str:
     """Where the chart starts for this many rows."""
-    return next(iter(walk(Facts(rows, False, "", 0), lambda _: 1.0).scores))
+    return next(iter(walk(Facts(rows, False, "", 0), lambda _: 1.0, forced=forced).scores))
 
 
 def describe_chart() -> list[dict[str, object]]:

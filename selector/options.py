@@ -2,27 +2,21 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+from selector.flowchart import TITLES
 from selector.limits import MB
 
 Metric = Literal["f1-macro", "accuracy", "balanced-accuracy"]
 Multiclass = Literal["ovr", "ovo"]
 Kind = Literal["number", "category", "text", "date", "id", "ignored"]
-AlgorithmName = Literal[
-    "sgd",
-    "linear-svc",
-    "naive-bayes",
-    "knn",
-    "perceptron",
-    "mini-batch-gd",
-    "batch-gd",
-    "kernel-approximation",
-    "svc",
-    "boosted-trees",
-    "blend",
-]
+DecimalMark = Literal[".", ","]
+if TYPE_CHECKING:
+    AlgorithmName = str
+else:
+    AlgorithmName = Literal[*TITLES]
 
+GOOD_ENOUGH, GOOD_ENOUGH_EXTENDED = 0.95, 0.99
 DEFAULT_MEMORY = 1024 * MB
 
 
@@ -36,7 +30,7 @@ class ReadOptions:
     skip_rows: int | None = None
     sheet: str | None = None
     quotes: bool | None = None
-    decimal: str | None = None
+    decimal: DecimalMark | None = None
     day_first: bool | None = None
 
 
@@ -61,7 +55,7 @@ class FitOptions:
     def bar(self) -> float:
         if self.good_enough is not None:
             return self.good_enough
-        return 0.99 if self.extended else 0.95
+        return GOOD_ENOUGH_EXTENDED if self.extended else GOOD_ENOUGH
 
 
 def usable_cores(jobs: int | None = None) -> int:

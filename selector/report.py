@@ -12,7 +12,7 @@ NoticeCode = Literal[
 
 
 class Notice(TypedDict):
-    code: NoticeCode
+    code: str  # a NoticeCode of the release that wrote it
     message: str
 
 
@@ -121,6 +121,18 @@ class Update(TypedDict):
     text: str
 
 
+class Settings(TypedDict):
+    metric: str
+    good_enough: float
+    extended: bool
+    algorithm: str | None
+    multiclass: str
+    seed: int
+    version: str
+    group: NotRequired[str | None]  # format 1 lacks these two
+    time: NotRequired[str | None]
+
+
 class Report(Assessment):
     algorithm: str
     parameters: dict[str, Any]
@@ -136,7 +148,7 @@ class Report(Assessment):
     details: dict[str, Any]
     explanation: list[str]
     importance: list[Importance]
-    settings: dict[str, Any]
+    settings: Settings
     updates: list[Update]
 
 

@@ -8,14 +8,21 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+_MAX_READ_AHEAD = 4  # each result waits in memory
 
 
 def _quietly(work: Callable[..., Result], *arguments: Any) -> Result:
-    """A worker process does not inherit the filter that `training.engine` sets."""
+    """A worker process does not inherit the filter that `training.train` sets."""
     from sklearn.exceptions import ConvergenceWarning
 
     warnings.simplefilter("ignore", ConvergenceWarning)
     return work(*arguments)
+
+
+def gen_batches(count: int, size: int) -> Iterator[slice]:
+    """Slices of up to `size` rows, as scikit-learn's function of this name gives, without its import."""
+    size = max(size, 1)
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
 def read_ahead(work: Callable[[Any], Result], items: Iterable[Any], threads: int) -> Iterator[Result]:
@@ -23,11 +30,11 @@ def read_ahead(work: Callable[[Any], Result], items: Iterable[Any], threads: int
     if threads < 2:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(min(threads, 4)) as pool:
+    with ThreadPoolExecutor(min(threads, _MAX_READ_AHEAD)) as pool:
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > min(threads, 4):
+            if len(pending) > min(threads, _MAX_READ_AHEAD):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -9,9 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from typer.testing import CliRunner
 
+from selector.algorithms.data import TrainingSet
 from selector.cli.main import app
+from selector.model.columns.categories import parse_texts
+from selector.model.columns.column import Column
+from selector.model.features.registry import fit_blocks, fit_encoders
+from selector.workers import Workers
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"
@@ -151,3 +157,12 @@ def readings(rows, seed=0):
     label = np.select([level > 2.5, level > 1], ["high", "middle"], "low")
     frame = pd.DataFrame({"a": a.round(4), "b": b.round(4), "line": line, "label": label})
     return frame.sort_values("label", kind="stable")
+
+
+def training_set(y, numbers=(), texts=()):
+    """Encoded rows, for the few tests that set a part of the core beside scikit-learn."""
+    values = [*numbers, *(parse_texts(pa.chunked_array([list(cells)])) for cells in texts)]
+    columns = [Column(f"c{i}", "number" if i < len(numbers) else "text", "") for i in range(len(values))]
+    n_classes = int(y.max()) + 1
+    X = fit_encoders(columns, values, n_classes)
+    return TrainingSet(X, y, n_classes, fit_blocks(X, len(y)), not len(numbers), 0, "ovr", Workers())

@@ -1,5 +1,4 @@
-"""One file for each algorithm: how it is tuned, fitted and explained.
+"""One file for each algorithm: how scikit-learn tunes and fits it, and what it can do.
 
-scikit-learn and LightGBM are imported inside the functions that learn, so that predicting with a model
-that is only arrays does not wait for them.
+scikit-learn is imported inside the functions that learn, so that a refused file does not wait for it.
 """

@@ -1,94 +1,59 @@
 """A weighted sum of the class scores of the models already tried."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Mapping
 
 import numpy as np
-from scipy import sparse
 
-from selector.algorithms.base import Algorithm, Bench, Description, Effects, Learner, Task, Trial
-from selector.flowchart import TITLES
-from selector.model.features.encoder import Features
+from selector.algorithms.base import Algorithm, CrossValidation, CVResult, Description, Trial
+from selector.algorithms.data import TrainingSet
+from selector.flowchart import BLEND, TITLES
+from selector.model.learners.blend import Blend
 
-_LEAST_SHARE = 0.05
-_FITTED_CELLS = 400_000
-
-
-@dataclass
-class Blended(Learner):
-    kind = "blend"
-    members: list[Learner]
-    factors: list[float]
-
-    def decide(self, features: Features) -> np.ndarray:
-        scores = [member.decide(features) for member in self.members]
-        return np.tensordot(self.factors, scores, axes=1)
-
-    def effects(self, features: Features, classes: np.ndarray) -> Effects:
-        return self._add([member.effects(features, classes) for member in self.members], features)
-
-    def influence(self, features: Features, y: np.ndarray) -> Effects:
-        return self._add([member.influence(features, y) for member in self.members], features)
-
-    def _add(self, parts: list[Effects], features: Features) -> Effects:
-        total = Effects(np.tensordot(self.factors, [part.columns for part in parts], axes=1))
-        for number, text in enumerate(features.encoder.texts if any(part.terms for part in parts) else []):
-            total.terms.append(sparse.csr_array((len(features), text.width)))
-            for part, factor in zip(parts, self.factors, strict=True):
-                if part.terms:
-                    part.terms[number].resize((len(features), text.width))
-                    total.terms[number] += factor * part.terms[number]
-        return total
-
-    def state(self) -> dict[str, Any]:
-        return {"kind": self.kind, "members": [member.state() for member in self.members], "factors": self.factors}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any], restore_any: Callable[[dict[str, Any]], Learner]) -> Self:
-        return cls([restore_any(member) for member in state["members"]], state["factors"])
+_MIN_SHARE = 0.05
+_SHARE_BOUNDS = 1e-3, 2
+_MAX_FITTED_SCORES = 400_000
 
 
-def _best_shares(members: list[Trial], truth: np.ndarray) -> np.ndarray:
+def _best_shares(results: list[CVResult], y: np.ndarray) -> np.ndarray:
     """The weights of calibrated members that give the least held-out log loss."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
-    rows = np.arange(0, len(truth), members[0].outcome.scores.size // _FITTED_CELLS + 1)
-    logits = np.array([trial.outcome.calibration.logits(trial.outcome.scores[rows]) for trial in members], dtype=float)
-    own = logits[:, np.arange(len(rows)), truth[rows]].mean(axis=1)
+    rows = np.arange(0, len(y), results[0].class_scores.size // _MAX_FITTED_SCORES + 1)
+    logits = np.array([result.calibration.logits(result.class_scores[rows]) for result in results], dtype=float)
+    own = logits[:, np.arange(len(rows)), y[rows]].mean(axis=1)
 
-    def loss(shares: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss_and_gradient(shares: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(np.tensordot(shares, logits, axes=1), axis=1)
-        return -logs[np.arange(len(rows)), truth[rows]].mean(), np.tensordot(logits, np.exp(logs)) / len(rows) - own
+        return -logs[np.arange(len(rows)), y[rows]].mean(), np.tensordot(logits, np.exp(logs)) / len(rows) - own
 
-    even = np.full(len(members), 1 / len(members))
-    shares = minimize(loss, even, jac=True, method="L-BFGS-B", bounds=[(1e-3, 2)] * len(members)).x
+    even = np.full(len(results), 1 / len(results))
+    shares = minimize(loss_and_gradient, even, jac=True, method="L-BFGS-B", bounds=[_SHARE_BOUNDS] * len(results)).x
     return shares / shares.sum()
 
 
-class Blend(Algorithm):
-    name = "blend"
+class Blending(Algorithm):
+    name = BLEND
+    supports_ovo = can_stream = remembers_rows = True  # as far as its members do
 
     def __init__(self, algorithms: Mapping[str, Algorithm]) -> None:
         self.algorithms = algorithms
 
-    def objection(self, bench: Bench, forced: bool) -> str | None:
-        return "only one model was tried" if len(bench.trials) < 2 else None
+    def objection(self, cv: CrossValidation, forced: bool) -> str | None:
+        return "only one model was tried" if len(cv.trials) < 2 else None
 
-    def tune(self, bench: Bench) -> Trial:
-        tried = list(bench.trials.values())
-        shares = _best_shares(tried, np.concatenate([fold.truth for fold in bench.folds]))
-        kept = np.flatnonzero(shares >= min(_LEAST_SHARE, np.sort(shares)[-2]))
-        members, shares = [tried[i] for i in kept], shares[kept] / shares[kept].sum()
-        weights = {trial.algorithm: round(float(share), 3) for trial, share in zip(members, shares, strict=True)}
-        factors = [weights[trial.algorithm] * trial.outcome.calibration.scale for trial in members]
-        scores = np.tensordot(factors, [trial.outcome.scores for trial in members], axes=1)
-        by_fold = np.split(scores, np.cumsum([len(fold.truth) for fold in bench.folds])[:-1])
-        return Trial(self.name, {"weights": weights}, bench.judge(by_fold), members=members, factors=factors)
+    def tune(self, cv: CrossValidation) -> Trial:
+        tried = list(cv.trials.values())
+        shares = _best_shares([trial.result for trial in tried], np.concatenate([fold.y_test for fold in cv.folds]))
+        kept = np.flatnonzero(shares >= min(_MIN_SHARE, np.sort(shares)[-2]))
+        by_name = {tried[i].algorithm: round(float(shares[i] / shares[kept].sum()), 3) for i in kept}
+        weights = [share * cv.trials[name].result.calibration.scale for name, share in by_name.items()]
+        scores = np.tensordot(weights, [tried[i].result.class_scores for i in kept], axes=1)
+        result = cv.score(np.split(scores, np.cumsum([len(fold.y_test) for fold in cv.folds])[:-1]))
+        members = [(tried[i], weight) for i, weight in zip(kept, weights, strict=True)]
+        return Trial(self.name, {"weights": by_name}, result, members=members)
 
-    def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
-        members, weights = trial.members, trial.parameters["weights"]
-        learners = [self.algorithms[member.algorithm].refit(task, member)[0] for member in members]
-        line = "The blend's weights: " + ", ".join(f"{TITLES[name]} {share:.0%}" for name, share in weights.items())
-        return Blended(learners, trial.factors), Description({"weights": weights}, [line + "."])
+    def refit(self, data: TrainingSet, trial: Trial) -> tuple[Blend, Description]:
+        members = [(self.algorithms[one.algorithm].refit(data, one)[0], weight) for one, weight in trial.members]
+        shares = ", ".join(f"{TITLES[name]} {share:.0%}" for name, share in trial.parameters["weights"].items())
+        return Blend(members), Description(dict(trial.parameters), [f"The blend's weights: {shares}."])

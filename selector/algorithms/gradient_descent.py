@@ -4,48 +4,53 @@ from dataclasses import replace
 
 import numpy as np
 
-from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
-from selector.algorithms.linear import Linear, mean_square_length
-from selector.algorithms.search import Search
+from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
+from selector.algorithms.data import TrainingSet
+from selector.algorithms.feature_sets import PLAIN
+from selector.algorithms.linear import make_linear, mean_squared_norm
+from selector.algorithms.search import Search, significant
+from selector.model.learners.linear import Linear
+
+_BATCHES_AN_EPOCH, _MIN_BATCH_ROWS, _MAX_BATCH_ROWS = 50, 32, 1_024
+_FULL_SEARCH_ROWS, _TUNING_ROWS = 2_000, 10_000
+_RATE_TIMES_NORM = 3
 
 
-class MiniBatchDescent(SingleAlgorithm):
+class MiniBatchDescent(Algorithm):
     name = "mini-batch-gd"
-    most_epochs = 40
+    max_epochs, tol = 40, 1e-3
 
-    def batch_size(self, rows: int) -> int:
-        return min(max(32, rows // 50), max(rows // 2, 1), 1024)
+    def batch_size(self, n_rows: int) -> int:
+        return min(max(_MIN_BATCH_ROWS, n_rows // _BATCHES_AN_EPOCH), max(n_rows // 2, 1), _MAX_BATCH_ROWS)
 
-    def tune(self, bench: Bench) -> Trial:
-        search = Search(self, bench, 10_000 if len(bench.whole.y) > 2_000 else None)
-        length = mean_square_length((search.sample or bench.whole).features.matrix("plain"))
-        search.attempt({"rate": float(f"{3 / length:.1g}")})
-        search.climb("rate", 4, 2)
-        return search.finish("rate")
+    def tune(self, cv: CrossValidation) -> Trial:
+        sample_rows = _TUNING_ROWS if len(cv.data) > _FULL_SEARCH_ROWS else None
+        search = Search(lambda data, parameters: self._descend(data, parameters)[0], cv, sample_rows)
+        norm = mean_squared_norm((search.sample or cv.data).matrix(PLAIN))
+        search.attempt({"rate": significant(_RATE_TIMES_NORM / norm, 1)})
+        search.climb("rate", factor=4, steps=2)
+        return search.finish(self.name, "rate")
 
-    def _descend(self, task: Task, parameters: Parameters) -> tuple[Linear, list[float]]:
+    def _descend(self, data: TrainingSet, parameters: Parameters) -> tuple[Linear, list[float]]:
         from sklearn.neural_network import MLPClassifier
 
         # With no hidden layer this is a linear model with true batch steps; SGDClassifier has none.
         model = MLPClassifier(
             hidden_layer_sizes=(),
             solver="sgd",
-            batch_size=self.batch_size(len(task.y)),
+            batch_size=self.batch_size(len(data)),
             learning_rate_init=parameters["rate"],
-            max_iter=self.most_epochs,
-            tol=1e-3 * 40 / self.most_epochs,
+            max_iter=self.max_epochs,
+            tol=self.tol,
             n_iter_no_change=5,
-            random_state=task.seed,
-        ).fit(task.features.matrix("plain"), task.y)
+            random_state=data.seed,
+        ).fit(data.matrix(PLAIN), data.y)
         weights = np.vstack([model.coefs_[0], model.intercepts_[0]])
-        return Linear.of(replace(task, multiclass="ovr"), "plain", weights), model.loss_curve_
+        return make_linear(replace(data, multiclass="ovr"), data.features(PLAIN), weights), model.loss_curve_
 
-    def fit(self, task: Task, parameters: Parameters) -> Linear:
-        return self._descend(task, parameters)[0]
-
-    def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
-        learner, losses = self._descend(task, trial.parameters)
-        losses, size = [round(float(loss), 5) for loss in losses], self.batch_size(len(task.y))
+    def refit(self, data: TrainingSet, trial: Trial) -> tuple[Linear, Description]:
+        learner, losses = self._descend(data, trial.parameters)
+        losses, size = [round(float(loss), 5) for loss in losses], self.batch_size(len(data))
         epochs: list[float] = list(range(1, len(losses) + 1))
         trial.curve = {"x_name": "epoch", "y_name": "loss", "x": epochs, "y": losses, "chosen": len(losses)}
         line = f"{len(losses)} epochs with {size:,} rows a step took the loss from {losses[0]:.3f} to {losses[-1]:.3f}."
@@ -54,7 +59,7 @@ class MiniBatchDescent(SingleAlgorithm):
 
 class BatchDescent(MiniBatchDescent):
     name = "batch-gd"
-    most_epochs = 200
+    max_epochs, tol = 200, 2e-4
 
-    def batch_size(self, rows: int) -> int:
-        return rows
+    def batch_size(self, n_rows: int) -> int:
+        return n_rows

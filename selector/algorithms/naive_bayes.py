@@ -1,128 +1,97 @@
 """Naive Bayes: multinomial on words and categories, and Gaussian on a table's continuous columns."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from selector.algorithms.base import Bench, Description, Effects, Learner, Parameters, SingleAlgorithm, Task, Trial
-from selector.algorithms.linear import against_the_others, grouping, linear_effects, table_means
+from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
+from selector.algorithms.data import TrainingSet
+from selector.algorithms.feature_sets import FeatureSet
 from selector.algorithms.search import Search
-from selector.model.features.encoder import Features, View
+from selector.model.features.base import Encoded
+from selector.model.features.bins import AboveMean
+from selector.model.features.categories import OneHot
+from selector.model.features.matrix import SparseMagnitudes
+from selector.model.features.numbers import NumberScaler
+from selector.model.features.splines import Splines
+from selector.model.features.terms import WordPresence
+from selector.model.learners.base import Learner
+from selector.model.learners.naive_bayes import NaiveBayes
+from selector.workers import gen_batches
 
-_VARIANCE_FLOOR = 0.01  # of a standardised column; keeps a class with one value from ruling out all others
-_WIDEST_GAP = 60.0
+_BESIDE_GAUSSIANS: FeatureSet = (OneHot, SparseMagnitudes, WordPresence)
+_WITH_BINNED_NUMBERS: FeatureSet = (Splines, AboveMean, *_BESIDE_GAUSSIANS)
+_CHUNK_LABELS = 5_000_000  # `MultinomialNB` makes a dense table of rows by classes
+
+
+def _changed(learner: NaiveBayes, **changes: Any) -> NaiveBayes:
+    return NaiveBayes(msgspec.structs.replace(learner.state, **changes), learner.features, learner.n_classes)
 
 
 @dataclass
-class Bayes(Learner):
-    """Holds counts and moments, not probabilities, so that `update` can add rows exactly."""
+class _Counter:
+    learner: NaiveBayes
 
-    kind = "naive-bayes"
-    alpha: float
-    gaussian: bool
-    class_rows: np.ndarray
-    counts: np.ndarray  # features by classes
-    centres: np.ndarray  # classes by numbers
-    variances: np.ndarray
-    means: np.ndarray
-
-    @property
-    def view(self) -> View:
-        return "words" if self.gaussian else "counts"
-
-    @cached_property
-    def log_chances(self) -> np.ndarray:
-        smoothed = self.counts + np.float32(self.alpha)
-        return np.log(smoothed / smoothed.sum(axis=0, dtype=np.float64).astype(np.float32))
-
-    def _densities(self, scaled: np.ndarray, own: int) -> np.ndarray:
-        variance = self.variances[own] + _VARIANCE_FLOOR
-        return -0.5 * (np.log(variance) + np.square(scaled - self.centres[own]) / variance)
-
-    def _damping(self, features: Features) -> np.ndarray:
-        """Words are not independent, so a long text overstates its evidence; this shrinks every class alike."""
-        return 1 / np.sqrt(1 + np.diff(features.matrix(self.view).indptr))[:, None]
-
-    def decide(self, features: Features) -> np.ndarray:
-        scores = features.matrix(self.view) @ self.log_chances + np.log(self.class_rows)
-        for own in range(len(self.class_rows) * self.gaussian):
-            scores[:, own] += self._densities(features.scaled, own).sum(axis=1)
-        return np.maximum((scores - scores.max(axis=1, keepdims=True)) * self._damping(features), -_WIDEST_GAP)
-
-    def effects(self, features: Features, classes: np.ndarray) -> Effects:
-        damping = self._damping(features)
-        directions = against_the_others(self.log_chances)
-        effects = linear_effects(features, self.view, directions, classes, damping[:, 0], self.means)
-        if self.gaussian and features.scaled.shape[1]:
-            count = len(self.class_rows)
-            shares = np.where(np.arange(count) == classes[:, None], 1, -1 / (count - 1)) * damping
-            parts = sum(shares[:, [own]] * self._densities(features.scaled, own) for own in range(count))
-            effects.columns += parts @ grouping(features, "plain")[: features.scaled.shape[1]]
-        return effects
-
-    def continued(self, features: Features, y: np.ndarray) -> "Bayes":
-        """This model with more rows learned."""
+    def partial_fit(self, X: Encoded, y: np.ndarray) -> None:
         from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
-        classes = np.arange(len(self.class_rows))
-        learned: dict[str, Any] = {"class_rows": self.class_rows + np.bincount(y, minlength=len(classes))}
-        matrix = features.matrix(self.view)
-        if matrix.shape[1]:
-            counts = self.counts.copy()
-            step = max(5_000_000 // len(classes), 1)  # it makes a dense table of rows by classes
-            for start in range(0, len(y), step):
-                rows = slice(start, start + step)
-                with np.errstate(divide="ignore"):
-                    counts += MultinomialNB().partial_fit(matrix[rows], y[rows], classes).feature_count_.T
-            learned["counts"] = counts
-        if self.gaussian and features.scaled.shape[1]:
-            added = GaussianNB(var_smoothing=0).partial_fit(features.scaled.astype(float), y, classes)
-            share = (added.class_count_ / np.maximum(learned["class_rows"], 1))[:, None]
-            shift = added.theta_ - self.centres
-            learned["centres"] = self.centres + share * shift
-            learned["variances"] = (1 - share) * (self.variances + share * shift**2) + share * added.var_
-        return replace(self, **learned)
+        state, classes = self.learner.state, np.arange(self.learner.n_classes)
+        class_count = state.class_count + np.bincount(y, minlength=len(classes))
+        matrix, counts = self.learner.features.transform(X), state.feature_count.copy()
+        for rows in gen_batches(len(y), _CHUNK_LABELS // len(classes)) if matrix.shape[1] else ():
+            with np.errstate(divide="ignore"):
+                counts += MultinomialNB().partial_fit(matrix[rows], y[rows], classes).feature_count_.T
+        theta, var = state.theta, state.var
+        if self.learner.is_gaussian:
+            added = GaussianNB(var_smoothing=0).partial_fit(X[NumberScaler].astype(float), y, classes)
+            share, shift = (added.class_count_ / np.maximum(class_count, 1))[:, None], added.theta_ - theta
+            theta, var = theta + share * shift, (1 - share) * (var + share * shift**2) + share * added.var_
+        self.learner = _changed(self.learner, class_count=class_count, feature_count=counts, theta=theta, var=var)
 
 
-class NaiveBayes(SingleAlgorithm):
+def fit_naive_bayes(data: TrainingSet, parameters: Parameters) -> NaiveBayes:
+    features = data.features(_BESIDE_GAUSSIANS if parameters["gaussian"] else _WITH_BINNED_NUMBERS, weighted=False)
+    moments = np.zeros((data.n_classes, data.X[NumberScaler].shape[1] if parameters["gaussian"] else 0))
+    counts, means = np.zeros((features.width, data.n_classes), dtype=np.float32), features.table_means(data.X)
+    state = NaiveBayes.State(parameters["alpha"], np.zeros(data.n_classes), counts, moments, moments, means)
+    counter = _Counter(NaiveBayes(state, features, data.n_classes))
+    counter.partial_fit(data.X, data.y)
+    return counter.learner
+
+
+@dataclass
+class _CountedOnce:
+    """Smoothing does not change the counts, so each fold is counted once."""
+
+    by_fold: dict[int, NaiveBayes] = field(default_factory=dict)
+
+    def fit(self, data: TrainingSet, parameters: Parameters) -> NaiveBayes:
+        if id(data.y) not in self.by_fold:
+            self.by_fold[id(data.y)] = fit_naive_bayes(data, parameters)
+        return _changed(self.by_fold[id(data.y)], alpha=parameters["alpha"])
+
+
+class Bayes(Algorithm):
     name = "naive-bayes"
+    can_update = True
 
-    def tune(self, bench: Bench) -> Trial:
-        start = {"alpha": 1.0, "gaussian": not bench.is_text}
-        search = Search(_Resmoothed(), bench, inside=True)
-        search.attempt(start)
-        search.climb("alpha", 0.25, 3)
-        return search.finish("alpha")
+    def tune(self, cv: CrossValidation) -> Trial:
+        search = Search(_CountedOnce().fit, cv, in_turn=True)
+        search.attempt({"alpha": 1.0, "gaussian": not cv.data.is_text})
+        search.climb("alpha", factor=0.25, steps=3)
+        return search.finish(self.name, "alpha")
 
-    def fit(self, task: Task, parameters: Parameters) -> Bayes:
-        gaussian = parameters["gaussian"]
-        view: View = "words" if gaussian else "counts"
-        moments = np.zeros((task.classes, task.features.scaled.shape[1] * gaussian))
-        counts = np.zeros((task.features.matrix(view).shape[1], task.classes), dtype=np.float32)
-        means = table_means(task.features, view)
-        blank = Bayes(parameters["alpha"], gaussian, np.zeros(task.classes), counts, moments, moments, means)
-        return blank.continued(task.features, task.y)
-
-    def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
-        learner, alpha = self.fit(task, trial.parameters), trial.parameters["alpha"]
+    def refit(self, data: TrainingSet, trial: Trial) -> tuple[NaiveBayes, Description]:
+        learner, alpha = fit_naive_bayes(data, trial.parameters), trial.parameters["alpha"]
         lines = []
-        if len(learner.counts):
+        if learner.features.width:
             kind = "Laplace smoothing" if alpha == 1 else "Smoothing (Laplace's 1 was tried too)"
             lines.append(f"Multinomial on words and categories. {kind} adds alpha = {alpha:g} to every count.")
-        if learner.centres.size:
+        if learner.is_gaussian:
             lines.append("Continuous columns are taken as Gaussian within each class.")
-        return learner, Description({"smoothing": alpha, "gaussian": bool(learner.centres.size)}, lines)
+        return learner, Description({"smoothing": alpha, "gaussian": learner.is_gaussian}, lines)
 
-
-class _Resmoothed(NaiveBayes):
-    """Counts each fold once, since smoothing does not change the counts."""
-
-    def __init__(self) -> None:
-        self.counted: dict[int, Bayes] = {}
-
-    def fit(self, task: Task, parameters: Parameters) -> Bayes:
-        if id(task.y) not in self.counted:
-            self.counted[id(task.y)] = super().fit(task, parameters)
-        return replace(self.counted[id(task.y)], alpha=parameters["alpha"])
+    def resume(self, learner: Learner, n_rows: int, seed: int) -> _Counter | None:
+        return _Counter(learner) if isinstance(learner, NaiveBayes) else None

@@ -2,34 +2,41 @@
 
 import numpy as np
 
-from selector.algorithms.base import Bench, Description, Learner, Parameters, SingleAlgorithm, Task, Trial
-from selector.algorithms.linear import Linear, fit_binaries, weights_of
+from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
+from selector.algorithms.data import TrainingSet
+from selector.algorithms.feature_sets import PLAIN
+from selector.algorithms.linear import TINY_NORM, describe_binary_models, fit_binary_models, make_linear, weights_of
 from selector.algorithms.search import Search
-from selector.model.features.encoder import Matrix
+from selector.model.features.base import Matrix
+from selector.model.learners.linear import Linear
+
+_EPOCHS = (3, 10, 30)
+_TUNING_ROWS = 20_000
 
 
-class Perceptron(SingleAlgorithm):
+def _fit(data: TrainingSet, parameters: Parameters) -> Linear:
+    from sklearn import linear_model
+
+    def fit_one(rows: Matrix, positive: np.ndarray, _: int) -> np.ndarray:
+        model = linear_model.Perceptron(max_iter=parameters["epochs"], tol=None, random_state=data.seed)
+        return weights_of(model.fit(rows, positive))
+
+    weights = fit_binary_models(fit_one, data.matrix(PLAIN), data.y, data.n_classes, data.multiclass, data.workers)
+    # Unscaled, a perceptron's weights grow with its mistakes, so folds and classes would not compare.
+    return make_linear(data, data.features(PLAIN), weights / np.maximum(np.linalg.norm(weights, axis=0), TINY_NORM))
+
+
+class Perceptron(Algorithm):
     name = "perceptron"
+    supports_ovo = True
 
-    def tune(self, bench: Bench) -> Trial:
-        search = Search(self, bench, 20_000 if len(bench.whole.y) > 20_000 else None)
-        search.attempt(*({"epochs": epochs} for epochs in (3, 10, 30)))
-        return search.finish("epochs")
+    def tune(self, cv: CrossValidation) -> Trial:
+        search = Search(_fit, cv, _TUNING_ROWS if len(cv.data) > _TUNING_ROWS else None)
+        search.attempt(*({"epochs": epochs} for epochs in _EPOCHS))
+        return search.finish(self.name, "epochs")
 
-    def fit(self, task: Task, parameters: Parameters) -> Linear:
-        from sklearn import linear_model
-
-        def fit_one(rows: Matrix, positive: np.ndarray, _: int) -> np.ndarray:
-            model = linear_model.Perceptron(max_iter=parameters["epochs"], tol=None, random_state=task.seed)
-            return weights_of(model.fit(rows, positive))
-
-        weights = fit_binaries(task.features.matrix("plain"), task.y, task.problems, task.workers, fit_one)
-        # Unscaled, a perceptron's weights grow with its mistakes, so folds and classes would not compare.
-        return Linear.of(task, "plain", weights / np.maximum(np.linalg.norm(weights, axis=0), 1e-12))
-
-    def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
-        learner, epochs = self.fit(task, trial.parameters), trial.parameters["epochs"]
-        description = learner.description()
-        description.details["epochs"] = epochs
-        description.lines.insert(0, f"{epochs} epochs, moving the boundary at each row that it got wrong.")
-        return learner, description
+    def refit(self, data: TrainingSet, trial: Trial) -> tuple[Linear, Description]:
+        learner, epochs = _fit(data, trial.parameters), trial.parameters["epochs"]
+        description = describe_binary_models(learner)
+        line = f"{epochs} epochs, moving the boundary at each row that it got wrong."
+        return learner, Description(description.details | {"epochs": epochs}, [line, *description.lines])

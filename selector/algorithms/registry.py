@@ -1,26 +1,23 @@
-"""The table of algorithms, and of the kinds of fitted model that a model file can hold."""
+"""Every algorithm, by name."""
 
-from typing import Any
-
-from selector.algorithms.base import Algorithm, Learner
-from selector.algorithms.blend import Blend, Blended
-from selector.algorithms.boosted_trees import BoostedTrees, Trees
+from selector.algorithms.base import Algorithm
+from selector.algorithms.blend import Blending
+from selector.algorithms.boosted_trees import BoostedTrees
 from selector.algorithms.gradient_descent import BatchDescent, MiniBatchDescent
-from selector.algorithms.kernel_approximation import KernelApproximation, Landmarks
-from selector.algorithms.knn import Knn, Neighbours
-from selector.algorithms.linear import Linear
+from selector.algorithms.kernel_approximation import KernelApproximation
+from selector.algorithms.knn import Knn
 from selector.algorithms.linear_svc import LinearSvc
-from selector.algorithms.naive_bayes import Bayes, NaiveBayes
+from selector.algorithms.naive_bayes import Bayes
 from selector.algorithms.perceptron import Perceptron
 from selector.algorithms.sgd import Sgd
-from selector.algorithms.svc import RbfSvc, SupportVectors
+from selector.algorithms.svc import RbfSvc
 
 ALGORITHMS: dict[str, Algorithm] = {
     algorithm.name: algorithm
     for algorithm in (
         Sgd(),
         LinearSvc(),
-        NaiveBayes(),
+        Bayes(),
         Knn(),
         Perceptron(),
         MiniBatchDescent(),
@@ -30,10 +27,4 @@ ALGORITHMS: dict[str, Algorithm] = {
         BoostedTrees(),
     )
 }
-ALGORITHMS[Blend.name] = Blend(dict(ALGORITHMS))
-
-_LEARNERS: list[type[Learner]] = [Linear, Bayes, Neighbours, Landmarks, SupportVectors, Trees, Blended]
-
-
-def restore_learner(state: dict[str, Any]) -> Learner:
-    return {learner.kind: learner for learner in _LEARNERS}[state["kind"]].restore(state, restore_learner)
+ALGORITHMS[Blending.name] = Blending(dict(ALGORITHMS))

@@ -1,19 +1,33 @@
 """Try an algorithm's candidates on the shared folds, and keep the best."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from selector.algorithms.base import Bench, Fold, Outcome, Parameters, SingleAlgorithm, Trial
+from selector.algorithms.base import CrossValidation, CVResult, Parameters, Trial
+from selector.algorithms.data import Fold, TrainingSet
+from selector.model.learners.base import Learner
 from selector.report import Curve
 
-_LOSS_WEIGHT = 0.25
+_LOG_LOSS_WEIGHT = 0.25
+_CLEAR_GAIN = 0.002
 
 
-def merit(outcome: Outcome) -> float:
+def selection_score(result: CVResult) -> float:
     """The user's metric jumps with single rows, so the smoother log loss has a say too."""
-    return outcome.score - _LOSS_WEIGHT * outcome.loss
+    return result.score - _LOG_LOSS_WEIGHT * result.log_loss
+
+
+def significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+@dataclass
+class _Candidate:
+    parameters: Parameters
+    result: CVResult
+    sample_scores: np.ndarray | None
 
 
 class Search:
@@ -21,77 +35,72 @@ class Search:
     goes through every fold."""
 
     def __init__(
-        self, algorithm: SingleAlgorithm, bench: Bench, sample_rows: int | None = None, inside: bool = False
+        self,
+        fit: Callable[[TrainingSet, Parameters], Learner],
+        cv: CrossValidation,
+        sample_rows: int | None = None,
+        in_turn: bool = False,
     ) -> None:
-        self.algorithm = algorithm
-        self.bench = bench
-        self.sample_rows = sample_rows
-        self.inside = inside
-        self.tried: list[tuple[Parameters, Outcome]] = []
-        self.first_fold: dict[int, np.ndarray] = {}
-        self.sample = bench.folds[0].train.sample(sample_rows) if sample_rows else None
+        self.fit, self.cv, self.in_turn = fit, cv, in_turn
+        self.sample = cv.folds[0].train.sample(sample_rows) if sample_rows else None
+        self.tried: list[_Candidate] = []
 
-    def _scores(self, parameters: Parameters) -> Callable[[Fold], np.ndarray]:
-        algorithm = self.algorithm
-        return lambda fold: algorithm.fit(fold.train, parameters).decide(fold.test)
+    def _cross_validate(self, parameters: Parameters, first_fold: np.ndarray | None = None) -> CVResult:
+        fit = self.fit  # a cluster is sent this, and not the whole search
+
+        def class_scores(fold: Fold) -> np.ndarray:
+            if fold.number == 0 and first_fold is not None:
+                return first_fold
+            return fit(fold.train, parameters).decision_function(fold.X_test)
+
+        return self.cv.score(self.cv.each_fold(class_scores, self.in_turn))
 
     def attempt(self, *candidates: Parameters) -> None:
-        fresh = [one for one in candidates if all(one != earlier for earlier, _ in self.tried)]
-        for parameters in fresh:
-            if self.tried and self.bench.out_of_time():
+        for parameters in [one for one in candidates if all(one != earlier.parameters for earlier in self.tried)]:
+            if self.tried and self.cv.out_of_time():
                 return
             if self.sample is None:
-                scores = self.bench.each_fold(self._scores(parameters), inside=self.inside)
+                self.tried.append(_Candidate(parameters, self._cross_validate(parameters), None))
             else:
-                scores = [self.algorithm.fit(self.sample, parameters).decide(self.bench.folds[0].test)]
-                self.first_fold[len(self.tried)] = scores[0]
-            self.tried.append((parameters, self.bench.judge(scores)))
+                scores = self.fit(self.sample, parameters).decision_function(self.cv.folds[0].X_test)
+                self.tried.append(_Candidate(parameters, self.cv.score([scores]), scores))
 
     @property
-    def _best_position(self) -> int:
-        return max(range(len(self.tried)), key=lambda position: merit(self.tried[position][1]))
-
-    @property
-    def best(self) -> Parameters:
-        return self.tried[self._best_position][0]
+    def best(self) -> _Candidate:
+        return max(self.tried, key=lambda candidate: selection_score(candidate.result))
 
     def shortfall(self, parameters: Parameters) -> float:
         """How far a candidate is behind the best; infinite if there was no time to try it."""
-        own = next((merit(outcome) for one, outcome in self.tried if one == parameters), -np.inf)
-        return merit(self.tried[self._best_position][1]) - own
+        own = next((selection_score(one.result) for one in self.tried if one.parameters == parameters), -np.inf)
+        return selection_score(self.best.result) - own
 
     def climb(self, name: str, factor: float, steps: int) -> None:
         """Multiply one parameter while that clearly helps; if the first step hurts, divide it instead."""
         start = self.best
         for direction in (factor, 1 / factor):
             for _ in range(steps):
-                before, outcome = self.tried[self._best_position]
-                self.attempt(before | {name: float(f"{before[name] * direction:.3g}")})
-                if merit(self.tried[self._best_position][1]) < merit(outcome) + 0.002:
+                before = self.best
+                self.attempt(before.parameters | {name: significant(before.parameters[name] * direction, 3)})
+                if selection_score(self.best.result) < selection_score(before.result) + _CLEAR_GAIN:
                     break
             if self.best is not start:
                 return
 
-    def finish(self, along: str) -> Trial:
-        parameters, outcome = self.tried[self._best_position]
-        curve = self._curve(along, parameters)
-        notes = []
-        if max(curve["y"]) > round(outcome.score, 4):
-            notes.append(f"Another {along} scored a little higher, but its probabilities were further from the truth.")
+    def finish(self, algorithm: str, along: str) -> Trial:
+        """`along` is the parameter that the trial's curve shows."""
+        best = self.best
+        trial = Trial(algorithm, best.parameters, best.result, curve := self._curve(along, best.parameters))
+        if max(curve["y"]) > round(best.result.score, 4):
+            note = f"Another {along} scored a little higher, but its probabilities were further from the truth."
+            trial.notes.append(note)
         if self.sample is not None:
-            first, scores = self.bench.folds[0], self._scores(parameters)
-            known = self.first_fold[self._best_position] if len(self.sample.y) == len(first.train.y) else None
-
-            def once(fold: Fold) -> Any:
-                return known if known is not None and fold.number == 0 else scores(fold)
-
-            outcome = self.bench.judge(self.bench.each_fold(once, inside=self.inside))
-            notes.append(f"To save time, its settings were compared on one fold, with {len(self.sample.y):,} rows.")
-        return Trial(self.algorithm.name, parameters, outcome, curve, notes)
+            is_whole_fold = len(self.sample) == len(self.cv.folds[0].train)
+            trial.result = self._cross_validate(best.parameters, best.sample_scores if is_whole_fold else None)
+            trial.notes.append(f"To save time, its settings were compared on one fold, with {len(self.sample):,} rows.")
+        return trial
 
     def _curve(self, along: str, best: Parameters) -> Curve:
-        points = sorted(
-            (one[along], outcome.score) for one, outcome in self.tried if one | {along: best[along]} == best
-        )
-        x, y = [point[0] for point in points], [round(point[1], 4) for point in points]
-        return {"x_name": along, "y_name": self.bench.metric_title, "x": x, "y": y, "chosen": best[along]}
+        alike = [one for one in self.tried if one.parameters | {along: best[along]} == best]
+        points = sorted((one.parameters[along], round(one.result.score, 4)) for one in alike)
+        x, y = [point[0] for point in points], [point[1] for point in points]
+        return {"x_name": along, "y_name": self.cv.metric_title, "x": x, "y": y, "chosen": best[along]}

@@ -1,165 +1,153 @@
-"""SGDClassifier on shuffled rows, averaged, in passes until the held-out rows stop improving."""
+"""SGDClassifier on shuffled rows, averaged, in epochs until the held-out rows stop improving."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
+import msgspec
 import numpy as np
 
-from selector.algorithms import multiclass
-from selector.algorithms.base import Bench, Description, Epoch, Fold, Learner, Parameters, SingleAlgorithm, Task, Trial
-from selector.algorithms.linear import Linear, as_double, fit_binaries, mean_square_length, weights_of
-from selector.algorithms.search import Search, merit
+from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
+from selector.algorithms.data import EPOCH_SEED_STEP, Epoch, Fold, TrainingSet
+from selector.algorithms.feature_sets import MIN_SPLINE_ROWS, PLAIN, WITH_BIN_PAIRS, WITH_SPLINES
+from selector.algorithms.linear import describe_binary_models, make_linear, mean_squared_norm
+from selector.algorithms.search import Search, selection_score, significant
+from selector.algorithms.sgd_pass import SgdPass
 from selector.errors import plural
-from selector.model.features.encoder import Features, Matrix, View
-from selector.options import Multiclass
+from selector.model.features.base import Encoded
+from selector.model.learners.base import Learner
+from selector.model.learners.linear import Linear, SgdSettings
+from selector.options import usable_cores
 from selector.report import Curve
-from selector.workers import Workers
 
-_TUNING_ROWS = 40_000
-_MOST_EPOCHS = 20
-_LEAST_GAIN = 0.004  # of the log loss, for another epoch
-_LEAST_STEPS = 10_000  # small data is passed over several times in one go, so that the average settles
-_CROSS_ROWS = 20_000
-_FEW_MISSED = 0.02  # of all rows: too few to read the whole file again for
-
-
-@dataclass(frozen=True)
-class Stepper:
-    """Takes weights and rows to better weights. It holds no rows, so it is cheap to send to a worker."""
-
-    parameters: Parameters
-    classes: int
-    multiclass: Multiclass
-    threads: int = 1
-
-    @property
-    def view(self) -> View:
-        return self.parameters["features"]
-
-    def slowed(self, turn: int) -> "Stepper":
-        """Later passes take shorter steps, and so settle closer to the best weights."""
-        return replace(self, parameters=self.parameters | {"rate": self.parameters["rate"] / (1 + turn / 3)})
-
-    def zeros(self, width: int) -> np.ndarray:
-        return np.zeros((width + 1, len(multiclass.binary_problems(self.classes, self.multiclass))), np.float32)
-
-    def __call__(self, weights: np.ndarray, features: Features, y: np.ndarray, seed: int) -> np.ndarray:
-        return self.on_matrix(weights, features.matrix(self.view), y, seed)
-
-    def on_matrix(self, weights: np.ndarray, matrix: Matrix, y: np.ndarray, seed: int) -> np.ndarray:
-        from sklearn.linear_model import SGDClassifier
-
-        def fit_one(rows: Matrix, positive: np.ndarray, number: int) -> np.ndarray:
-            counted = None
-            if not len(positive):
-                return weights[:, number]
-            if positive.all() or not positive.any():  # fit wants both classes: add the other with no weight
-                rows = rows[np.append(np.arange(len(positive)), 0)]
-                positive, counted = np.append(positive, not positive[0]), np.append(np.ones(len(positive)), 0)
-            model = SGDClassifier(
-                loss=self.parameters["loss"],
-                alpha=self.parameters["alpha"],
-                learning_rate="constant",
-                eta0=self.parameters["rate"],
-                average=True,
-                max_iter=int(np.clip(_LEAST_STEPS // len(y), 1, 5)),
-                tol=None,
-                random_state=(seed + number) % 2**32,
-            )
-            start = weights[:, number].astype(float)
-            return weights_of(model.fit(rows, positive, start[:-1], start[-1:], sample_weight=counted))
-
-        problems = multiclass.binary_problems(self.classes, self.multiclass)
-        return fit_binaries(as_double(matrix), y, problems, Workers(self.threads), fit_one)
+_FEATURE_SETS = {"plain": PLAIN, "curved": WITH_SPLINES, "crossed": WITH_BIN_PAIRS}  # by their names in the report
+_MIN_BIN_PAIR_ROWS = 20_000
+_MAX_TUNING_ROWS, _MIN_TUNING_ROWS, _MAX_TUNING_SCORES = 40_000, 5_000, 400_000
+_ALPHA_TIMES_ROWS = 0.02
+_RATE_TIMES_NORM = {"log_loss": 1, "modified_huber": 0.15}
+_TUNING_EPOCHS, _MAX_EPOCHS = 2, 20
+_MIN_RELATIVE_GAIN, _MIN_GAIN = 0.004, 3e-4  # of the log loss, for another epoch
+_FEW_LEFT_OUT = 0.02  # of all rows: too few to read the whole file again for
 
 
-def _epoch(task: Task, parameters: Parameters, weights: np.ndarray | None, turn: int) -> Epoch:
-    step = Stepper(parameters, task.classes, task.multiclass, task.workers.threads).slowed(turn)
+def _settings(parameters: Parameters) -> SgdSettings:
+    return SgdSettings(parameters["loss"], parameters["alpha"], parameters["rate"], parameters["epochs"])
+
+
+def _run_epoch(data: TrainingSet, parameters: Parameters, weights: np.ndarray | None, number: int) -> Epoch:
+    features = data.features(_FEATURE_SETS[parameters["features"]])
+    one_pass = SgdPass(_settings(parameters), features, data.n_classes, data.multiclass, data.workers.threads, number)
     if weights is None:
-        weights = step.zeros(len(task.features.sources(step.view)))
-    if task.feed:
-        return task.feed.sweep(step, weights, turn)
-    return Epoch(step(weights, task.features, task.y, task.seed + 7919 * turn))
+        weights = one_pass.zeros(features.width)
+    if data.stream:
+        return data.stream.epoch(one_pass, weights, number)
+    return Epoch(one_pass(weights, data.X, data.y, data.seed + EPOCH_SEED_STEP * number))
 
 
-def _scores(fold: Fold, view: View, weights: np.ndarray) -> np.ndarray:
-    return Linear(view, weights, fold.train.classes, fold.train.multiclass, np.zeros(0)).decide(fold.test)
+def _learner(data: TrainingSet, parameters: Parameters, weights: np.ndarray) -> Linear:
+    return make_linear(data, data.features(_FEATURE_SETS[parameters["features"]]), weights, _settings(parameters))
 
 
-class Sgd(SingleAlgorithm):
+def _fit(data: TrainingSet, parameters: Parameters) -> Linear:
+    weights = _run_epoch(data, parameters, None, 0).weights
+    for number in range(1, parameters["epochs"]):
+        weights = _run_epoch(data, parameters, weights, number).weights
+    return _learner(data, parameters, weights)
+
+
+def _class_scores(fold: Fold, parameters: Parameters, weights: np.ndarray) -> np.ndarray:
+    state = Linear.State(weights[:-1], weights[-1], fold.train.multiclass, means=np.zeros(0))
+    features = fold.train.features(_FEATURE_SETS[parameters["features"]])
+    return Linear(state, features, fold.train.n_classes).decision_function(fold.X_test)
+
+
+def _next_epoch(parameters: Parameters, before: list[Epoch], number: int, fold: Fold) -> tuple[Epoch, np.ndarray]:
+    epoch = _run_epoch(fold.train, parameters, before[fold.number].weights if before else None, number)
+    return epoch, _class_scores(fold, parameters, epoch.weights)
+
+
+class Sgd(Algorithm):
     name = "sgd"
+    supports_ovo = can_stream = can_update = True
 
-    def tune(self, bench: Bench) -> Trial:
-        rows = len(bench.whole.y)
-        view: View = "crossed" if rows >= _CROSS_ROWS else "curved" if rows >= 1_000 else "plain"
-        is_sampled = rows > _TUNING_ROWS
-        most = max(_TUNING_ROWS * 10 // max(bench.whole.classes, 10), 5_000)
-        search = Search(self, bench, most if is_sampled else None)
-        length = mean_square_length((search.sample or bench.whole).features.matrix(view))
-        start = {"features": view, "alpha": float(f"{0.02 / rows:.1g}"), "epochs": 2}
-        search.attempt(
-            start | {"loss": "log_loss", "rate": float(f"{1 / length:.1g}")},
-            start | {"loss": "modified_huber", "rate": float(f"{0.15 / length:.1g}")},
-        )
-        search.climb("rate", 3, 2)
-        trial = self._train(bench, search.best)
+    def tune(self, cv: CrossValidation) -> Trial:
+        n_rows = len(cv.data)
+        sample_rows = int(np.clip(_MAX_TUNING_SCORES // cv.data.n_classes, _MIN_TUNING_ROWS, _MAX_TUNING_ROWS))
+        search = Search(_fit, cv, sample_rows if n_rows > _MAX_TUNING_ROWS else None)
+        features = "crossed" if n_rows >= _MIN_BIN_PAIR_ROWS else "curved" if n_rows >= MIN_SPLINE_ROWS else "plain"
+        norm = mean_squared_norm((search.sample or cv.data).matrix(_FEATURE_SETS[features]))
+        start = {"features": features, "alpha": significant(_ALPHA_TIMES_ROWS / n_rows, 1), "epochs": _TUNING_EPOCHS}
+        for loss, rate in _RATE_TIMES_NORM.items():
+            search.attempt(start | {"loss": loss, "rate": significant(rate / norm, 1)})
+        search.climb("rate", factor=3, steps=2)
+        trial = self._stop_early(cv, search.best.parameters)
         if search.sample:
-            trial.notes.append(f"Its loss and step size were chosen on a sample of {len(search.sample.y):,} rows.")
+            trial.notes.append(f"Its loss and step size were chosen on a sample of {len(search.sample):,} rows.")
         return trial
 
-    def _train(self, bench: Bench, parameters: Parameters) -> Trial:
-        weights: dict[int, np.ndarray] = {}
-        curve: Curve = {"x_name": "epoch", "y_name": bench.metric_title, "x": [], "y": [], "chosen": 1}
+    def _stop_early(self, cv: CrossValidation, parameters: Parameters) -> Trial:
+        curve: Curve = {"x_name": "epoch", "y_name": cv.metric_title, "x": [], "y": [], "chosen": 1}
+        can_warm_start = len(cv.folds) == 1 and cv.folds[0].train.n_classes == cv.data.n_classes
+        epochs: list[Epoch] = []
         best: Trial | None = None
-        for turn in range(_MOST_EPOCHS):
-
-            def advance(fold: Fold, turn: int = turn, before: dict = weights) -> tuple[Epoch, np.ndarray]:
-                epoch = _epoch(fold.train, parameters, before.get(fold.number), turn)
-                return epoch, _scores(fold, parameters["features"], epoch.weights)
-
-            results = bench.each_fold(advance)
-            weights = {number: epoch.weights for number, (epoch, _) in enumerate(results)}
-            first = results[0][0]
-            outcome = bench.judge([scores for _, scores in results])
-            curve["x"].append(turn + 1)
-            curve["y"].append(round(outcome.score, 4))
-            gain = 1.0 if best is None else best.outcome.loss - outcome.loss
-            if best is None and len(results) == 1 and first.halfway is not None:
-                halfway = bench.judge([_scores(bench.folds[0], parameters["features"], first.halfway)])
-                gain = abs(halfway.loss - outcome.loss)  # a rise means noise, which a slower epoch would settle
-            if best is None or merit(outcome) > merit(best.outcome):
-                curve["chosen"] = turn + 1
-                is_complete = len(bench.folds) == 1 and bench.folds[0].train.classes == bench.whole.classes
-                start = first if is_complete else None
-                best = Trial(self.name, parameters | {"epochs": turn + 1}, outcome, curve, start=start)
-            if gain < max(_LEAST_GAIN * outcome.loss, 3e-4) or bench.out_of_time():
+        for number in range(_MAX_EPOCHS):
+            by_fold = cv.each_fold(partial(_next_epoch, parameters, epochs, number))
+            epochs, result = [epoch for epoch, _ in by_fold], cv.score([scores for _, scores in by_fold])
+            curve["x"].append(number + 1)
+            curve["y"].append(round(result.score, 4))
+            gain = np.inf if best is None else best.result.log_loss - result.log_loss
+            if best is None and len(epochs) == 1 and epochs[0].halfway is not None:
+                halfway = cv.score([_class_scores(cv.folds[0], parameters, epochs[0].halfway)])
+                gain = abs(halfway.log_loss - result.log_loss)  # a rise means noise, which a slower epoch would settle
+            if best is None or selection_score(result) > selection_score(best.result):
+                curve["chosen"] = number + 1
+                best = Trial(self.name, parameters | {"epochs": number + 1}, result, curve)
+                best.warm_start = epochs[0] if can_warm_start else None
+            if gain < max(_MIN_RELATIVE_GAIN * result.log_loss, _MIN_GAIN) or cv.out_of_time():
                 break
         assert best is not None
         return best
 
-    def fit(self, task: Task, parameters: Parameters) -> Linear:
-        weights = _epoch(task, parameters, None, 0).weights
-        for turn in range(1, parameters["epochs"]):
-            weights = _epoch(task, parameters, weights, turn).weights
-        return Linear.of(task, parameters["features"], weights)
-
-    def refit(self, task: Task, trial: Trial) -> tuple[Learner, Description]:
-        parameters, epochs = trial.parameters, trial.parameters["epochs"]
-        line = (
-            f"{plural(epochs, 'epoch')} of one random row a step, with {parameters['loss']} loss and averaged weights."
-        )
-        if trial.start is None:
-            learner = self.fit(task, parameters)
+    def refit(self, data: TrainingSet, trial: Trial) -> tuple[Linear, Description]:
+        loss, epochs = trial.parameters["loss"], trial.parameters["epochs"]
+        line = f"{plural(epochs, 'epoch')} of one random row a step, with {loss} loss and averaged weights."
+        if trial.warm_start is None:
+            learner = _fit(data, trial.parameters)
         else:
-            start: Epoch = trial.start
-            if start.missed > _FEW_MISSED:
-                weights = _epoch(task, parameters, start.weights, epochs).weights
-                line += " One more went over all rows, the held-out ones included."
-            else:  # the rows in memory include the held-out ones
-                stepped = _epoch(replace(task, feed=None), parameters, start.weights, epochs).weights
-                weights = start.weights + start.missed * (stepped - start.weights)
-                line += " The held-out rows were learned last, weighted by their share of all rows."
-            learner = Linear.of(task.sample(_TUNING_ROWS), parameters["features"], weights)
-        description = learner.description()
-        description.details |= {"loss": parameters["loss"], "epochs": epochs}
-        description.lines.insert(0, line)
-        return learner, description
+            weights, how = _learn_held_out(data, trial.parameters, trial.warm_start)
+            learner, line = _learner(data.sample(_MAX_TUNING_ROWS), trial.parameters, weights), f"{line} {how}"
+        description = describe_binary_models(learner)
+        return learner, Description(description.details | {"loss": loss, "epochs": epochs}, [line, *description.lines])
+
+    def resume(self, learner: Learner, n_rows: int, seed: int) -> "_RunningAverage | None":
+        if not (isinstance(learner, Linear) and (sgd := learner.state.sgd)):
+            return None
+        one_pass = SgdPass(
+            sgd, learner.features, learner.n_classes, learner.state.multiclass, usable_cores(), sgd.epochs
+        )
+        return _RunningAverage(learner, one_pass, n_rows, seed)
+
+
+def _learn_held_out(data: TrainingSet, parameters: Parameters, start: Epoch) -> tuple[np.ndarray, str]:
+    if start.left_out > _FEW_LEFT_OUT:
+        weights = _run_epoch(data, parameters, start.weights, parameters["epochs"]).weights
+        return weights, "One more went over all rows, the held-out ones included."
+    # The rows in memory include the held-out ones.
+    moved = _run_epoch(replace(data, stream=None), parameters, start.weights, parameters["epochs"]).weights
+    weights = start.weights + start.left_out * (moved - start.weights)
+    return weights, "The held-out rows were learned last, weighted by their share of all rows."
+
+
+class _RunningAverage:
+    """The model is an average over all rows so far, so a few new ones cannot undo what many taught."""
+
+    def __init__(self, learner: Linear, one_pass: SgdPass, n_rows: int, seed: int) -> None:
+        self.learner, self.one_pass, self.n_rows, self.seed = learner, one_pass, n_rows, seed
+        self.latest = self.average = np.vstack([learner.state.coef, learner.state.intercept])
+
+    def partial_fit(self, X: Encoded, y: np.ndarray) -> None:
+        self.n_rows += len(y)
+        self.latest = self.one_pass(self.latest, X, y, self.seed + self.n_rows)
+        share = np.float32(len(y) / self.n_rows)
+        self.average = (1 - share) * self.average + share * self.latest
+        state = msgspec.structs.replace(self.learner.state, coef=self.average[:-1], intercept=self.average[-1])
+        self.learner = Linear(state, self.learner.features, self.learner.n_classes)

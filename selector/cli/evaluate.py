@@ -30,16 +30,16 @@ def evaluate(
     Example:
       classify evaluate model.joblib test.csv
     """
-    from selector.model import file as modelfile
     from selector.model.model import Model
     from selector.render.console import Screen, print_json
     from selector.render.evaluation import show_evaluation
     from selector.render.progress import show_progress
     from selector.tables.dataset import open_dataset
     from selector.workflows import evaluate as scoring
+    from selector.workflows.new_data import expected_columns
 
-    model = Model.from_saved(modelfile.read(model_path))
-    expected = model.expected(model.report["target"])
+    model = Model.load(model_path)
+    expected = expected_columns(model, labelled=True)
     with show_progress() as progress, open_dataset(data, shared.read_options(context), expected) as dataset:
         result = scoring.evaluate(model, dataset, target, metric, progress)
     Screen(stderr=True).notices(result["notices"])

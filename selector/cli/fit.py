@@ -119,7 +119,7 @@ def fit(
         if suspects and fitted.suspects is not None:
             writer = stack.enter_context(open_writer(suspects))
             writer.write(fitted.suspects)
-        modelfile.save(fitted.model.to_saved(), output)
+        modelfile.save(fitted.model.to_file(), output)
     if fitted.suspects is not None:
         notes.notices(writer.notices)
         notes.say(f"Wrote the rows whose labels look wrong ({len(fitted.suspects):,}) to {suspects}.")

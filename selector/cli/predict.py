@@ -45,21 +45,21 @@ def predict(
       classify predict model.joblib new.csv
       classify predict model.joblib new.csv --keep email --reasons 3 -o answers.xlsx
     """
-    from selector.model import file as modelfile
     from selector.model.model import Model
     from selector.render.console import Screen
     from selector.render.progress import show_progress
     from selector.tables.dataset import open_dataset
     from selector.tables.writers import check_format, open_writer
+    from selector.workflows.new_data import expected_columns
     from selector.workflows.predict import PredictOptions, Predictor
 
-    model = Model.from_saved(modelfile.read(model_path))
+    model = Model.load(model_path)
     output = None if str(output) == "-" else output
     if output:
         check_output(output, [model_path, *shared.input_paths(data)])
         check_format(output)
     options = PredictOptions(probabilities, tuple(keep or ()), reasons, min_confidence)
-    with open_dataset(data, shared.read_options(context), model.expected()) as dataset:
+    with open_dataset(data, shared.read_options(context), expected_columns(model)) as dataset:
         predictor = Predictor(model, dataset, options)
         with open_writer(output, raw) as writer, show_progress() as progress, shared.cluster_client(cluster) as client:
             if client:

@@ -39,17 +39,18 @@ def update(
     from selector.render.progress import show_progress
     from selector.render.summary import show_next, show_verdict
     from selector.tables.dataset import open_dataset
-    from selector.workflows.update import check_updatable, update_model
+    from selector.workflows.new_data import expected_columns
+    from selector.workflows.update import resume, update_model
 
-    model = Model.from_saved(modelfile.read(model_path))
-    check_updatable(model.report)
+    model = Model.load(model_path)
+    resume(model)  # refuse another algorithm before any row is read
     output = output or model_path
     check_output(output, shared.input_paths(data))
-    expected = model.expected(model.report["target"])
+    expected = expected_columns(model, labelled=True)
     with show_progress() as progress, open_dataset(data, shared.read_options(context), expected) as dataset:
         updated = update_model(model, dataset, target, progress)
     report = updated.report
-    modelfile.save(updated.to_saved(), output)
+    modelfile.save(updated.to_file(), output)
     Screen(stderr=True).notices(report["notices"])
     if as_json:
         print_json(report)

@@ -13,14 +13,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 import selector
 from selector.atomic import replacing
 from selector.errors import ClassifyError
 from selector.limits import MAX_MODEL_BYTES, MB
 from selector.report import Report
 
-FORMAT = 1
+FORMAT = 2
 RESTORE = ("selector", "_restore")
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, EOFError, MemoryError, RecursionError)
 
 # We write no compression, but `joblib.dump(model, path, compress=…)` does.
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
@@ -40,16 +43,17 @@ def _foreign(name: str, detail: str = "") -> ClassifyError:
 
 
 @dataclass
-class Saved:
-    """A model as plain data. Reading the report needs nothing but the standard library."""
+class ModelFile:
+    """A model as plain data. Reading the report needs no NumPy, so `explain` starts quickly."""
 
     report_json: str
     state_json: str
     arrays: list[bytes]
+    version: int = FORMAT
     name: str = "The model"
 
     @classmethod
-    def pack(cls, report: Report, state: dict[str, Any]) -> "Saved":
+    def pack(cls, report: Report, state: Any) -> "ModelFile":
         import numpy as np
 
         arrays: list[bytes] = []
@@ -61,23 +65,25 @@ class Saved:
             arrays.append(buffer.getvalue())
             return {"$array": len(arrays) - 1}
 
-        return cls(json.dumps(report, default=plain), json.dumps(state, default=plain), arrays)
+        return cls(json.dumps(report, default=plain), json.dumps(msgspec.to_builtins(state, enc_hook=plain)), arrays)
 
     @classmethod
-    def from_pickle(cls, version: Any, payload: Any, name: str = "The model") -> "Saved":
+    def from_pickle(cls, version: Any, payload: Any, name: str = "The model") -> "ModelFile":
         if isinstance(version, int) and version > FORMAT:
             raise ClassifyError(
                 f"{name} was saved by a newer classify (format {version}; this one reads up to {FORMAT}). "
                 "Upgrade classify to open it."
             )
         try:
-            saved = cls(payload["report"], payload["state"], payload["arrays"], name)
-            is_whole = version == FORMAT and saved.checksum() == payload["checksum"] and "score" in saved.report
-        except (TypeError, KeyError, AttributeError, ValueError, RecursionError):
+            file = cls(payload["report"], payload["state"], payload["arrays"], version, name)
+            is_whole = version in range(1, FORMAT + 1) and file.checksum() == payload["checksum"]
+        except _DAMAGE:
             is_whole = False
         if not is_whole:
             raise _damaged(name)
-        return saved
+        with file.refusing_damage():
+            msgspec.convert(file.report, Report)
+        return file
 
     def checksum(self) -> int:
         total = 0
@@ -87,33 +93,33 @@ class Saved:
 
     def __reduce__(self) -> tuple[Any, ...]:
         payload = {"report": self.report_json, "state": self.state_json, "arrays": self.arrays}
-        return selector._restore, (FORMAT, payload | {"checksum": self.checksum()})
+        return selector._restore, (self.version, payload | {"checksum": self.checksum()})
 
     @cached_property
     def report(self) -> Report:
         return json.loads(self.report_json)
 
-    @contextmanager
-    def unpacked(self) -> Iterator[dict[str, Any]]:
-        """The state with its arrays; a state that the block cannot use is reported as damage."""
+    def unpack_state(self) -> Any:
         import numpy as np
 
-        def restore(found: dict[str, Any]) -> Any:
-            if found.keys() != {"$array"}:
-                return found
-            return np.load(io.BytesIO(self.arrays[found["$array"]]), allow_pickle=False)
+        arrays = [np.load(io.BytesIO(array), allow_pickle=False) for array in self.arrays]
+        return json.loads(self.state_json, object_hook=lambda one: arrays[one["$array"]] if "$array" in one else one)
 
+    @contextmanager
+    def refusing_damage(self) -> Iterator[None]:
         try:
-            yield json.loads(self.state_json, object_hook=restore)
-        except (TypeError, LookupError, ValueError, EOFError, MemoryError) as error:
-            raise _damaged(self.name) from error
+            yield
+        except _DAMAGE as error:
+            raise ClassifyError(
+                f"{self.name} is a damaged model ({str(error)[:200]}). Make a new one with classify fit."
+            ) from error
 
 
-def save(saved: Saved, path: Path) -> None:
+def save(file: ModelFile, path: Path) -> None:
     import joblib
 
     with replacing(path) as stream:
-        joblib.dump(saved, stream, protocol=4)
+        joblib.dump(file, stream, protocol=4)
 
 
 class _Unpickler(pickle.Unpickler):
@@ -124,7 +130,7 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) != RESTORE:
             raise _foreign(self.name, f": loading it would run {module[:60]}.{name[:60]}, so it was not loaded")
-        return lambda version, *payload: Saved.from_pickle(version, payload[0] if payload else None, self.name)
+        return lambda version, *payload: ModelFile.from_pickle(version, payload[0] if payload else None, self.name)
 
 
 def _decompress(data: bytes, decompressor: Any, name: str) -> bytes:
@@ -137,7 +143,7 @@ def _decompress(data: bytes, decompressor: Any, name: str) -> bytes:
     return unpacked
 
 
-def read(path: Path) -> Saved:
+def read(path: Path) -> ModelFile:
     """Read a model file without running anything in it."""
     name = str(path)
     try:
@@ -154,11 +160,11 @@ def read(path: Path) -> Saved:
         for magic, decompressor in _DECOMPRESSORS.items():
             if start.startswith(magic):
                 data = _decompress(data, decompressor(), name)
-        saved = _Unpickler(data, name).load()
+        file = _Unpickler(data, name).load()
     except ClassifyError:
         raise
     except Exception:  # a broken pickle can raise nearly anything
         raise (_damaged(name) if start[0] == 0x80 or data[:1] == b"\x80" else _foreign(name)) from None
-    if not isinstance(saved, Saved):
+    if not isinstance(file, ModelFile):
         raise _foreign(name)
-    return saved
+    return file

@@ -1,89 +1,134 @@
-"""A trained model: column rules, encoders, the learner, its calibration, and the report."""
+"""A trained model: columns, then features, learner, calibration and decision. `answer` takes rows through them."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
+import msgspec
 import numpy as np
+from scipy import sparse
 
-from selector.algorithms.base import Learner
-from selector.algorithms.registry import restore_learner
-from selector.model.columns.column import Column
-from selector.model.features.encoder import Encoder, Features
-from selector.model.file import Saved
-from selector.report import Report
-from selector.tables.header import Expected
-from selector.training.calibration import Calibration
-from selector.training.checks.drift import Profile
-from selector.training.checks.overlap import Sketch
+from selector.model import file as modelfile
+from selector.model import format1
+from selector.model.columns.cells import Rows
+from selector.model.columns.column import used
+from selector.model.columns.conventions import Conventions
+from selector.model.columns.parser import Parser, UnusedCells
+from selector.model.columns.values import Values
+from selector.model.features.base import Encoded, Encoders
+from selector.model.features.categories import OrdinalEncoder
+from selector.model.features.registry import BLOCKS, ENCODERS
+from selector.model.features.union import FeatureUnion
+from selector.model.learners.base import Learner
+from selector.model.learners.blend import Blend
+from selector.model.learners.registry import LEARNERS
+from selector.model.saved import require
+from selector.model.schema import Member, ModelState, WeightedBlock
+from selector.report import Notice, Report
+from selector.workers import gen_batches
 
-_BATCH_CELLS = 2_000_000  # rows times classes, or times binary models
+_BATCH_SCORES = 2_000_000
 
 
 @dataclass
+class Inputs:
+    """Rows on their way to the learner, with what could not be taken as it stood."""
+
+    rows: Rows | None  # the used columns; None for a sparse matrix
+    values: list[Values]
+    X: Encoded
+    unused: UnusedCells
+    guesses: dict[str, Notice]
+
+
+@dataclass
+class Answers:
+    inputs: Inputs
+    probabilities: np.ndarray  # rows by classes
+    predicted: np.ndarray  # positions among the classes
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.probabilities[np.arange(len(self.predicted)), self.predicted]
+
+
+def _kind_of(state: Any, kinds: Iterable[Any]) -> Any:
+    return next(kind for kind in kinds if kind.State is type(state))
+
+
+def members_of(learner: Learner) -> list[Member]:
+    return [
+        Member([WeightedBlock(block.state, share) for block, share in one.features.weighted], one.state, weight)
+        for one, weight in learner.members
+    ]
+
+
 class Model:
-    report: Report
-    columns: list[Column]
-    encoder: Encoder
-    learner: Learner
-    calibration: Calibration
-    profile: Profile | None
-    sketch: Sketch | None  # only for models that `update` can continue
-    layout: dict[str, Any]  # of the training file: names, header, delimiter
-    row_names: list[str]  # only for KNN, whose reasons are training rows
-    python: dict[str, Any] = field(default_factory=dict)  # only when fitted through FlowchartClassifier
+    """Built from its saved state alone, which is checked here. The report is only carried along, for output."""
+
+    def __init__(self, state: ModelState, report: Report) -> None:
+        state.check()
+        self.state, self.report = state, report
+        self.classes, self.columns = state.classes, used(state.columns)
+        self.parser = Parser(self.columns)
+        encoders = {kind: kind(one, self.columns) for kind, one in zip(ENCODERS, state.encoders, strict=True)}
+        self.encoders = Encoders(self.columns, encoders)
+        members = [(self._restore(member), member.weight) for member in state.members]
+        self.learner = members[0][0] if len(members) == 1 else Blend(members)
+        self.learner.check()
+        require(self.learner.rows_remembered == len(state.row_names or ()), "its row names do not match its rows")
+        self.batch_rows = max(_BATCH_SCORES // self.learner.scores_a_row, 1)
+
+    def _restore(self, member: Member) -> Learner:
+        blocks = [(_kind_of(one.block, BLOCKS)(one.block, self.encoders), one.weight) for one in member.features]
+        features = FeatureUnion(blocks, self.encoders)
+        return _kind_of(member.learner, LEARNERS)(member.learner, features, len(self.classes))
 
     @property
-    def labels(self) -> list[str]:
-        return list(self.report["classes"])
+    def takes_a_matrix(self) -> bool:
+        return self.columns[0].kind == "matrix"
 
-    @property
-    def used(self) -> list[Column]:
-        return [column for column in self.columns if column.is_used]
+    def encode(self, rows: Rows | sparse.csr_array, parser: Parser | None = None) -> Inputs:
+        """The first half of `answer`, for learning more rows."""
+        if isinstance(rows, sparse.csr_array):
+            return Inputs(None, [rows], self.encoders.transform([rows]), UnusedCells(), {})
+        rows = self.parser.select(rows)
+        parser = parser or Conventions(self.parser).settle(rows)
+        values, unused = parser.parse(rows)
+        X = self.encoders.transform(values)
+        for position, unseen in self.encoders[OrdinalEncoder].unseen_rows(X[OrdinalEncoder]):
+            unused.add(self.columns[position].name, unseen, rows.column(position), rows.places)
+        return Inputs(rows, values, X, unused, parser.guesses)
 
-    @property
-    def batch_rows(self) -> int:
-        """How many rows to answer at once, so that many classes do not exhaust memory."""
-        return max(_BATCH_CELLS // max(len(self.labels), self.report["details"].get("binary_models", 1)), 1)
+    def answer(self, rows: Rows | sparse.csr_array, parser: Parser | None = None) -> Answers:
+        """The one place where cells become labels. It keeps no state, so it is safe from many threads.
 
-    def expected(self, *also: str) -> Expected:
-        """What a reader should look for in a later file."""
-        ids = [column.name for column in self.columns if column.kind == "id"]
-        names = (*(column.name for column in self.used), *ids, *also)
-        positions = () if self.layout["header"] else tuple(self.layout["names"])
-        return Expected(names, True, positions, self.report["target"], self.layout["delimiter"])
+        A file in several batches brings the `parser` that its `Conventions` settled.
+        """
+        inputs = self.encode(rows, parser)
+        X = inputs.X
+        probabilities = np.empty((len(X), len(self.classes)), order="F")
+        for batch in gen_batches(len(X), self.batch_rows):
+            scores = self.learner.decision_function(X.take(batch))
+            probabilities[batch] = self.state.calibration.predict_proba(scores)
+        return Answers(inputs, probabilities, self.state.decision.choose(probabilities))
 
-    def probabilities(self, features: Features) -> np.ndarray:
-        step = self.batch_rows
-        if len(features) <= step:
-            return self.calibration.probabilities(self.learner.decide(features))
-        return np.vstack([self.probabilities(features.take(slice(i, i + step))) for i in range(0, len(features), step)])
+    def replace(self, **changes: Any) -> Self:
+        """This model with other parts of its state."""
+        return type(self)(msgspec.structs.replace(self.state, **changes), self.report)
 
-    def to_saved(self) -> Saved:
-        state = {
-            "columns": [vars(column) for column in self.columns],
-            "encoder": self.encoder.state(),
-            "learner": self.learner.state(),
-            "calibration": vars(self.calibration),
-            "profile": self.profile and vars(self.profile),
-            "sketch": self.sketch and vars(self.sketch),
-            "layout": self.layout,
-            "row_names": self.row_names,
-            "python": self.python,
-        }
-        return Saved.pack(self.report, state)
+    def to_file(self) -> modelfile.ModelFile:
+        return modelfile.ModelFile.pack(self.report, self.state)
 
     @classmethod
-    def from_saved(cls, saved: Saved) -> "Model":
-        with saved.unpacked() as state:
-            return cls(
-                saved.report,
-                [Column(**column) for column in state["columns"]],
-                Encoder.restore(state["encoder"]),
-                restore_learner(state["learner"]),
-                Calibration(**state["calibration"]),
-                state["profile"] and Profile(**state["profile"]),
-                state["sketch"] and Sketch(**state["sketch"]),
-                state["layout"],
-                state["row_names"],
-                state["python"],
-            )
+    def from_file(cls, file: modelfile.ModelFile) -> Self:
+        with file.refusing_damage():
+            state = file.unpack_state()
+            if file.version == 1:
+                state = format1.migrate(state, dict(file.report))
+            return cls(msgspec.convert(state, ModelState), file.report)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls.from_file(modelfile.read(path))

@@ -66,8 +66,10 @@ def show_explanation(screen: Screen, report: Report) -> None:
     for line in [*report["explanation"], *(update["text"] for update in report["updates"])]:
         screen.say(line)
     for trial in report["trials"]:
-        if "curve" in trial and len(trial["curve"]["x"]) > 1 and trial["algorithm"] in (report["algorithm"], "knn"):
-            _show_curve(screen, TITLES[trial["algorithm"]], trial["curve"])
+        # Choosing k is a step of the chart, so its curve is shown even where another model was kept.
+        curve, is_kept = trial.get("curve"), trial["algorithm"] == report["algorithm"]
+        if curve and len(curve["x"]) > 1 and (is_kept or curve["x_name"] == "k"):
+            _show_curve(screen, TITLES[trial["algorithm"]], curve)
     _show_importance(screen, report)
     screen.say()
     show_verdict(screen, report["verdict"], report, report["notices"])

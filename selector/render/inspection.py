@@ -1,7 +1,7 @@
 """`inspect` on a terminal."""
 
 from selector.errors import plural
-from selector.flowchart import LARGE_ROWS, TITLES
+from selector.flowchart import LARGE_ROWS, TITLES, first_algorithm
 from selector.render import phrases
 from selector.render.console import Screen
 from selector.report import Inspection
@@ -19,7 +19,7 @@ def show_inspection(screen: Screen, found: Inspection) -> None:
             ("Target", f"{found['target']} ({found['target_reason']})"),
             ("", phrases.classes_line(found["classes"], 20)),
         ]
-    size = "at least" if found["start"] == "sgd" else "under"
+    size = "at least" if found["start"] == first_algorithm(LARGE_ROWS) else "under"
     screen.facts([*facts, ("Start", f"{TITLES[found['start']]}, as there are {size} {LARGE_ROWS:,} rows")])
     screen.say()
     rows = [

@@ -1,13 +1,19 @@
 """How much memory rows take in a fit, and how the budget is shared out."""
 
 from selector.limits import MB
-from selector.tables.table import Table, is_numeric
+from selector.model.columns.cells import is_numeric
+from selector.tables.table import Table
 
 # Measured peaks of whole fits, over the size of their input.
 _CELL_BYTES = 80
 _WIDE_CELL_BYTES = 50  # a wide table gets no splines
 _TEXT_CHARACTER_BYTES = 60
+_COPIES = 4  # of a long cell that is no text
 _WIDE_COLUMNS = 100
+_SHORT_CELL_BYTES = 20
+_JUDGED_ROWS, _JUDGED_CHARACTERS = 50, 200
+_SHARDS_IN_MEMORY, _MIN_SHARD, _MAX_SHARD = 8, 16 * MB, 96 * MB
+_SAMPLE_SHARE_IF_LARGE, _MIN_SAMPLE = 0.4, 128 * MB
 
 
 def footprint(table: Table) -> int:
@@ -15,18 +21,18 @@ def footprint(table: Table) -> int:
     columns = table.cells.columns
     total = len(table) * len(columns) * (_WIDE_CELL_BYTES if len(columns) > _WIDE_COLUMNS else _CELL_BYTES)
     for cells in columns if len(table) else []:
-        if not is_numeric(cells) and (size := cells.nbytes) > 20 * len(table):
-            some = "".join(cell[:200] for cell in cells.slice(0, 50).to_pylist())
+        if not is_numeric(cells) and (size := cells.nbytes) > _SHORT_CELL_BYTES * len(table):
+            some = "".join(cell[:_JUDGED_CHARACTERS] for cell in cells[:_JUDGED_ROWS].to_pylist())
             is_text = not some.isascii() or sum(map(str.isalpha, some)) > len(some) / 2
-            total += size * (_TEXT_CHARACTER_BYTES * len(some) // len(some.encode()) if is_text and some else 4)
+            total += size * (_TEXT_CHARACTER_BYTES * len(some) // len(some.encode()) if is_text and some else _COPIES)
     return total
 
 
 def shard_footprint(memory: int) -> int:
     """Smaller shards would be too few rows for SGD's average to settle."""
-    return min(max(memory // 8, 16 * MB), 96 * MB)
+    return min(max(memory // _SHARDS_IN_MEMORY, _MIN_SHARD), _MAX_SHARD)
 
 
 def sample_footprint(memory: int, is_large: bool) -> int:
     """A large fit keeps room for its shards. Under the floor, the score would be too rough to state."""
-    return max(memory * 2 // 5 if is_large else memory, 128 * MB)
+    return max(int(memory * _SAMPLE_SHARE_IF_LARGE) if is_large else memory, _MIN_SAMPLE)

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from selector.algorithms.base import Step
+from selector.algorithms.data import PartialFit
 from selector.errors import ClassifyError
-from selector.model.columns.parser import Misfits
+from selector.model.columns.parser import UnusedCells
 from selector.progress import Progress
 from selector.streaming.budget import footprint
-from selector.streaming.shards import Encode, Shards, Sweep
+from selector.streaming.shards import Average, Encode, Shards
 from selector.tables.dataset import Dataset, Piece
 from selector.tables.oddities import Oddities
 from selector.tables.table import Table
 
-_LEAST_LANES = 2
+_MIN_LANES = 2
 _SHARDS_A_LANE = 4
 
 
@@ -79,22 +79,22 @@ def _shard(frame: pd.DataFrame, names: list[str]) -> Table:
 class _Lane:
     weights: np.ndarray
     rows: int = 0
-    misfits: Misfits = field(default_factory=Misfits)
+    unused: UnusedCells = field(default_factory=UnusedCells)
 
 
-def _advance(lane: _Lane, table: Table, encode: Encode, step: Step, seed: int) -> _Lane:
-    features, y, misfits = encode(table)
-    misfits.merge(lane.misfits)
-    return _Lane(step(lane.weights, features, y, seed) if len(y) else lane.weights, lane.rows + len(y), misfits)
+def _advance(lane: _Lane, table: Table, encode: Encode, partial_fit: PartialFit, seed: int) -> _Lane:
+    X, y, unused = encode(table)
+    unused.merge(lane.unused)
+    return _Lane(partial_fit(lane.weights, X, y, seed) if len(y) else lane.weights, lane.rows + len(y), unused)
 
 
-def _average(*lanes: _Lane) -> Sweep:
-    sweep = Sweep()
+def _average(*lanes: _Lane) -> Average:
+    average = Average()
     for lane in lanes:
-        sweep.add(lane.weights, lane.rows)
-        sweep.misfits.merge(lane.misfits)
-        sweep.learned_rows += lane.rows
-    return sweep
+        average.add(lane.weights, lane.rows)
+        average.unused.merge(lane.unused)
+        average.learned_rows += lane.rows
+    return average
 
 
 class DistributedShards(Shards):
@@ -120,8 +120,8 @@ class DistributedShards(Shards):
         runs = [dask.delayed(run, traverse=False) for survey in surveys if survey.rows for run in survey.runs]
         frames = [dask.delayed(_read)(shared, run, [seed, number]) for number, run in enumerate(runs)]
         empty = _frame(Table.from_rows([], len(dataset.names), []), np.zeros(0, dtype=np.int64))
-        count = max(math.ceil(sum(survey.size for survey in surveys) / shard_bytes), _LEAST_LANES)
-        self.lanes = max(count // _SHARDS_A_LANE, _LEAST_LANES)
+        count = max(math.ceil(sum(survey.size for survey in surveys) / shard_bytes), _MIN_LANES)
+        self.lanes = max(count // _SHARDS_A_LANE, _MIN_LANES)
         self.lane_of = [number * self.lanes // count for number in range(count)]
         with dask.config.set({"dataframe.convert-string": False}):
             shuffled = dask.dataframe.from_delayed(frames, meta=empty).shuffle("key", npartitions=count)
@@ -144,17 +144,17 @@ class DistributedShards(Shards):
         futures = self.client.compute([self._at_home(number, work, shard) for number, shard in enumerate(self.shards)])
         return (future.result() for future in futures)
 
-    def sweep(self, encode: Encode, step: Step, weights: np.ndarray, seed: int) -> Sweep:
+    def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average:
         """Lanes of shards start from the same weights. Their number follows the data, not the cluster,
         so that any cluster gives the same model."""
         import dask
         import distributed
 
-        start, encoder, stepper = (dask.delayed(one, traverse=False) for one in (_Lane(weights), encode, step))
+        start, encoder, learn = (dask.delayed(one, traverse=False) for one in (_Lane(weights), encode, partial_fit))
         lanes = [start] * self.lanes
         for number, shard in enumerate(self.shards):
             lane = self.lane_of[number]
-            lanes[lane] = self._at_home(number, _advance, lanes[lane], shard, encoder, stepper, seed + number)
+            lanes[lane] = self._at_home(number, _advance, lanes[lane], shard, encoder, learn, seed + number)
         *ends, average = self.client.compute([*lanes, dask.delayed(_average)(*lanes)])
         for done, _ in enumerate(distributed.as_completed(ends), 1):
             self.progress.advance(self.rows * done // self.lanes, done / self.lanes)

@@ -2,34 +2,34 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from selector.algorithms.base import Step
-from selector.model.columns.parser import Misfits
-from selector.model.features.encoder import Features
+from selector.algorithms.data import PartialFit
+from selector.model.columns.parser import UnusedCells
+from selector.model.features.base import Encoded
 from selector.streaming.budget import footprint
 from selector.tables.table import Table
 from selector.training.target import check_class_count, count_labels, read_labels
 
 _ROWS_OF_A_RARE_CLASS = 5
 
-Encode = Callable[[Table], tuple[Features, np.ndarray, Misfits]]
+Encode = Callable[[Table], tuple[Encoded, np.ndarray, UnusedCells]]
 
 
 @dataclass
-class Sweep:
+class Average:
     """The average of the weights that some shards ended on, and the cells that did not parse."""
 
     total: np.ndarray | float = 0.0
     rows: int = 0
-    misfits: Misfits = field(default_factory=Misfits)
+    unused: UnusedCells = field(default_factory=UnusedCells)
     learned_rows: int = 0  # `rows`, and those of any shards that are not in the average
-    first_half: "Sweep | None" = None
+    first_half: "Average | None" = None
 
     def add(self, weights: np.ndarray, rows: int) -> None:
         self.total = self.total + weights.astype(float) * rows
@@ -52,18 +52,18 @@ class Shards(ABC):
     def map(self, work: Callable[[Table], Any]) -> Iterator[Any]: ...
 
     @abstractmethod
-    def sweep(self, encode: Encode, step: Step, weights: np.ndarray, seed: int) -> Sweep: ...
+    def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average: ...
 
-    def sample(self, most_bytes: int, most_rows: int) -> Table:
+    def sample(self, max_bytes: int, max_rows: int) -> Table:
         """A uniform sample: since the rows are shuffled, simply the first ones."""
         taken = []
         for table in self.tables():
             if len(table):
                 size = footprint(table)
-                rows = min(len(table), most_rows, max(len(table) * most_bytes // size, 1))
+                rows = min(len(table), max_rows, max(len(table) * max_bytes // size, 1))
                 taken.append(table if rows == len(table) else table.take(np.arange(rows)))
-                most_bytes, most_rows = most_bytes - size, most_rows - rows
-                if most_bytes <= 0 or most_rows <= 0:
+                max_bytes, max_rows = max_bytes - size, max_rows - rows
+                if max_bytes <= 0 or max_rows <= 0:
                     break
         return Table.concat(taken)
 
@@ -74,7 +74,7 @@ class Shards(ABC):
             check_class_count(counts, target)
         return counts
 
-    def with_every_class(self, sample: Table, target: str, classes: dict[str, int]) -> Table:
+    def with_every_class(self, sample: Table, target: str, classes: Mapping[str, int]) -> Table:
         """Add a few rows of any class that the sample has too few of."""
         present = _count_labels(target, sample)
         wanted = {label: min(rows, _ROWS_OF_A_RARE_CLASS) - present[label] for label, rows in classes.items()}
@@ -84,16 +84,16 @@ class Shards(ABC):
         for found in self.map(partial(_rows_of, target, scarce)):
             labels, keep = read_labels(found.cells[target]), ~np.isin(found.places, sample.places)
             for row in np.flatnonzero(keep):
-                wanted[labels.keys[labels.codes[row]]] -= 1
-                keep[row] = wanted[labels.keys[labels.codes[row]]] >= 0
+                wanted[labels.categories[labels.codes[row]]] -= 1
+                keep[row] = wanted[labels.categories[labels.codes[row]]] >= 0
             tables.append(found.take(keep))
         return Table.concat(tables)
 
 
 def _count_labels(target: str, table: Table) -> Counter[str]:
-    return count_labels(read_labels(table.cells[target]))
+    return count_labels(table.cells[target])
 
 
 def _rows_of(target: str, wanted: set[str], table: Table) -> Table:
     labels = read_labels(table.cells[target])
-    return table.take(np.flatnonzero(np.array([key in wanted for key in labels.keys], dtype=bool)[labels.codes]))
+    return table.take(np.flatnonzero(np.array([key in wanted for key in labels.categories], dtype=bool)[labels.codes]))

@@ -11,15 +11,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from selector.algorithms.base import Step
+from selector.algorithms.data import PartialFit
 from selector.errors import ClassifyError
 from selector.progress import Progress
 from selector.streaming.budget import footprint
-from selector.streaming.shards import Encode, Shards, Sweep
+from selector.streaming.shards import Average, Encode, Shards
 from selector.tables.table import Table
 from selector.workers import read_ahead
 
-_MOST_FILES_AT_ONCE = 256
+_MAX_OPEN_FILES = 256
+_OVERSIZE, _MIN_SPLIT_ROWS = 1.5, 100
+_MAX_SHARDS_AHEAD = 3
+_WARM_UP_ONE_IN = 3  # of the shards: the weights after these are still far from the best, and are not averaged
 
 
 def _append(path: Path, table: Table) -> None:
@@ -72,7 +75,7 @@ class SpilledShards(Shards):
 
     def _deal(self, tables: Iterable[Table], stem: Path, expected_bytes: float) -> Iterator[tuple[Path, float]]:
         """Deal rows at random into files, and deal again any file that comes out too large to load."""
-        count = int(np.clip(math.ceil(expected_bytes / self.shard_bytes), 2, _MOST_FILES_AT_ONCE))
+        count = int(np.clip(math.ceil(expected_bytes / self.shard_bytes), 2, _MAX_OPEN_FILES))
         paths = [stem.with_name(f"{stem.name}-{number}") for number in range(count)]
         rows: Counter[int] = Counter()
         sizes = np.zeros(count)
@@ -92,7 +95,7 @@ class SpilledShards(Shards):
                     rows[number] += int(counts[number])
             sizes += counts * (size / len(table))
         for number in sorted(rows):
-            if sizes[number] > 1.5 * self.shard_bytes and rows[number] > 100:
+            if sizes[number] > _OVERSIZE * self.shard_bytes and rows[number] > _MIN_SPLIT_ROWS:
                 yield from self._deal(_pieces(paths[number]), paths[number], sizes[number])
                 paths[number].unlink()
             else:
@@ -123,28 +126,30 @@ class SpilledShards(Shards):
     def map(self, work: Callable[[Table], Any]) -> Iterator[Any]:
         return read_ahead(lambda number: work(self._load(number)), range(len(self.shards)), self.threads)
 
-    def sweep(self, encode: Encode, step: Step, weights: np.ndarray, seed: int) -> Sweep:
+    def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average:
         def prepared(number: int) -> Any:
             table = self._load(number)
-            features, y, misfits = encode(table)
-            features.matrix(step.view)
-            return features, y, misfits, len(table)
+            X, y, unused = encode(table)
+            partial_fit.features.transform(X)
+            return X, y, unused, len(table)
 
         order = np.random.default_rng(seed).permutation(len(self.shards)).tolist()
-        half, done = Sweep(), 0
-        sweep = Sweep(first_half=half)
-        for position, (features, y, misfits, rows) in enumerate(read_ahead(prepared, order, min(self.threads, 3))):
-            sweep.misfits.merge(misfits)
+        half, done = Average(), 0
+        average = Average(first_half=half)
+        for position, (X, y, unused, rows) in enumerate(
+            read_ahead(prepared, order, min(self.threads, _MAX_SHARDS_AHEAD))
+        ):
+            average.unused.merge(unused)
             if len(y):
-                weights = step(weights, features, y, seed + position)  # which shuffles within the shard
-                if position >= len(order) // 3:  # the early weights are still far from the best
-                    sweep.add(weights, len(y))
-                if len(order) // 6 <= position < len(order) // 2:
+                weights = partial_fit(weights, X, y, seed + position)  # which shuffles within the shard
+                if position >= len(order) // _WARM_UP_ONE_IN:
+                    average.add(weights, len(y))
+                if len(order) // (2 * _WARM_UP_ONE_IN) <= position < len(order) // 2:
                     half.add(weights, len(y))
-            sweep.learned_rows += len(y)
+            average.learned_rows += len(y)
             done += rows
             self.progress.advance(done, done / self.rows)
-        return sweep
+        return average
 
 
 @contextmanager

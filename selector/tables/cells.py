@@ -2,22 +2,15 @@
 
 import re
 
+from selector.model.columns.cells import PLACEHOLDERS
 from selector.spelling import fold
 
-PLACEHOLDERS = frozenset(
-    [
-        *["", "?", "??", "-", "--", "---", "–", "—", "——", ".", "..", "...", "/", "\\n", "<na>", "(null)"],
-        *["na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "unknown", "(blank)"],
-        *["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"],
-        *["inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"],
-        *["无", "空", "缺失", "未知", "暂无", "不详"],
-    ]
-)
 TARGET_NAMES = (
     *("label", "target", "class", "y", "labels", "标签", "類別", "类别", "標籤", "目标", "分类"),
     *("class_label", "outcome"),
 )
 
+_LONGEST_VALUE, _LONGEST_PLACEHOLDER = 40, 20
 _VALUE = re.compile(r"[-+−(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,:/ '\-+etz年月日]*[%)$€£¥元]?")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[%$€£¥#°-]|°[cf]|[kcmnμ]?(m|g|s|l|w|v|a|pa|hz|j|mol)[23]?(/\w+)?|h|min|sec|kwh|lbs?|ft|in"
@@ -28,7 +21,7 @@ _UNIT = re.compile(
 
 def looks_like_value(cell: str) -> bool:
     """Whether a folded cell reads as a number or a date, which a column name seldom does."""
-    return len(cell) < 40 and bool(_VALUE.fullmatch(cell))
+    return len(cell) < _LONGEST_VALUE and bool(_VALUE.fullmatch(cell))
 
 
 def looks_like_unit(cell: str) -> bool:
@@ -36,4 +29,4 @@ def looks_like_unit(cell: str) -> bool:
 
 
 def is_placeholder(cell: str) -> bool:
-    return len(cell) < 20 and fold(cell) in PLACEHOLDERS
+    return len(cell) < _LONGEST_PLACEHOLDER and fold(cell) in PLACEHOLDERS

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selector.model.columns.cells import as_strings, is_numeric
 from selector.tables.header import unique_names
-from selector.tables.table import Table, as_strings, is_numeric
+from selector.tables.table import Table
 
 
 def plain_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:

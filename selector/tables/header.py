@@ -7,10 +7,11 @@ from statistics import median
 
 from selector.errors import ClassifyError, plural, quote
 from selector.limits import MAX_COLUMNS
+from selector.model.columns.cells import PLACEHOLDERS
 from selector.options import ReadOptions
 from selector.report import Notice, notice
 from selector.spelling import fold, tidy
-from selector.tables.cells import PLACEHOLDERS, TARGET_NAMES, looks_like_unit, looks_like_value
+from selector.tables.cells import TARGET_NAMES, looks_like_unit, looks_like_value
 
 TOP_ROWS = 60  # how far down a header is looked for
 _JUDGED_COLUMNS = 60

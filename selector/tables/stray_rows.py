@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selector.model.columns.cells import PLACEHOLDERS, as_strings, is_blank, is_numeric
 from selector.report import NoticeCode
 from selector.spelling import fold
-from selector.tables.cells import PLACEHOLDERS, looks_like_value
+from selector.tables.cells import looks_like_value
 from selector.tables.oddities import Oddities
-from selector.tables.table import Table, as_strings, is_blank, is_numeric
+from selector.tables.table import Table
 
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|average|mean|summe|gesamt|合计|总计|合計|總計|小计|总和|汇总|平均值?) ?:?"

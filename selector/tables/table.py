@@ -1,6 +1,7 @@
 """Rows of cells, each row with the place it came from."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,13 @@ import pyarrow.compute as pc
 
 from selector.errors import ClassifyError, quote, suggestion
 from selector.limits import MAX_CELL_BYTES, MB
+from selector.model.columns.cells import as_strings, factorize, is_numeric
 from selector.spelling import fold
+from selector.workers import gen_batches
 
 # A place is one integer: the file's position among the parts above these bits, the line below.
 LINE_BITS = 40
+_STACK_CELLS = 5_000
 
 
 @dataclass
@@ -46,6 +50,25 @@ class Table:
     def names(self) -> list[str]:
         return self.cells.column_names
 
+    def select(self, positions: Sequence[int]) -> "Table":
+        return Table(self.cells.select(positions), self.places)
+
+    def column(self, position: int) -> pa.ChunkedArray:
+        return self.cells.column(position)
+
+    def factorize(self, position: int) -> tuple[np.ndarray, list[str]]:
+        codes, spellings = factorize(self.column(position))
+        return codes, spellings.to_pylist()
+
+    def stacks(self, positions: Sequence[int]) -> Iterator[tuple[Sequence[int], pa.ChunkedArray]]:
+        by_type = defaultdict(list)
+        for position in positions:
+            by_type[self.column(position).type].append(position)
+        for cell_type, alike in by_type.items():
+            for batch in gen_batches(len(alike), _STACK_CELLS // max(len(self), 1)):
+                chunks = [chunk for position in alike[batch] for chunk in self.column(position).chunks]
+                yield alike[batch], pa.chunked_array(chunks, cell_type)
+
     def take(self, rows: np.ndarray) -> "Table":
         """Select rows by position or by mask."""
         if rows.dtype == bool:
@@ -58,32 +81,6 @@ class Table:
     def as_strings(self) -> "Table":
         columns = [as_strings(column) for column in self.cells.columns]
         return Table(pa.table(columns, names=self.names), self.places)
-
-
-def as_strings(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    if not pa.types.is_string(cells.type):
-        cells = pc.cast(cells, pa.string())
-    return pc.fill_null(cells, "") if cells.null_count else cells
-
-
-def is_numeric(cells: pa.ChunkedArray) -> bool:
-    return pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
-
-
-def is_blank(cells: pa.ChunkedArray) -> np.ndarray:
-    if is_numeric(cells):
-        return pc.is_null(cells, nan_is_null=True).to_numpy(zero_copy_only=False)
-    blank = pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))
-    return blank.to_numpy(zero_copy_only=False)
-
-
-def distinct(cells: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
-    """The distinct strings of a column, and each row's position among them."""
-    strings = as_strings(cells)
-    if not len(strings):
-        return np.zeros(0, dtype=np.int32), pa.array([], pa.string())
-    encoded = pc.dictionary_encode(strings).combine_chunks()
-    return encoded.indices.to_numpy(), encoded.dictionary
 
 
 def find_column(asked: str, names: Sequence[str], option: str) -> str:

@@ -19,8 +19,8 @@ import pyarrow.compute as pc
 from selector.atomic import replacing
 from selector.errors import ClassifyError, plural, quote
 from selector.limits import MB
+from selector.model.columns.cells import as_strings, is_numeric
 from selector.report import Notice, notice
-from selector.tables.table import as_strings, is_numeric
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _HARMLESS = r"^\s*([-+]|[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?%?)\s*$"

@@ -1,5 +1,6 @@
 """Predictions against known labels: the score with its interval, results by class, and calibration."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,56 +10,59 @@ from selector.options import Metric
 from selector.report import Assessment, CalibrationBin, ClassEntry, Confusion, Score
 from selector.training.metrics import guessing_score, score_counts
 
-BLOCKS = 200
+N_BUCKETS = 200
 _RESAMPLES = 400
-_MOST_COUNTS = 2_000_000
+_MAX_COUNTS = 2_000_000
+_MIN_CANDIDATES = 5
 _BINS = 10
-_Z = 1.96
+_Z = 1.96  # for a 95% interval
 
 
-def _block_counts(blocks: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
-    counts = np.bincount(blocks * classes + labels, minlength=BLOCKS * classes)
-    return counts.reshape(BLOCKS, classes).astype(np.float32)
+def _bucket_counts(buckets: np.ndarray, labels: np.ndarray, n_classes: int) -> np.ndarray:
+    counts = np.bincount(buckets * n_classes + labels, minlength=N_BUCKETS * n_classes)
+    return counts.reshape(N_BUCKETS, n_classes).astype(np.float32)
 
 
-def to_blocks(units: np.ndarray) -> np.ndarray:
-    """Deal independent units into the blocks that are resampled."""
-    different, numbers = np.unique(units, return_inverse=True)
-    return np.random.default_rng(0).permutation(len(different))[numbers] % BLOCKS
+def to_buckets(groups: np.ndarray) -> np.ndarray:
+    """Deal groups into the buckets that the bootstrap resamples, so that its cost does not grow with the rows."""
+    distinct, numbers = np.unique(groups, return_inverse=True)
+    return np.random.default_rng(0).permutation(len(distinct))[numbers] % N_BUCKETS
 
 
 def _resamples(actual: np.ndarray) -> np.ndarray:
-    """How often each resample draws each block that has rows."""
+    """How often each resample draws each bucket that has rows."""
     used = actual.sum(axis=1) > 0
     draws = np.random.default_rng(0).multinomial(used.sum(), used / used.sum(), size=_RESAMPLES)
     return (draws * used).astype(np.float32)
 
 
-def selection_gain(
+def selection_bias(
     metric: Metric,
-    truth: np.ndarray,
-    blocks: np.ndarray,
+    y_true: np.ndarray,
+    buckets: np.ndarray,
     chosen: np.ndarray,
-    contenders: list[np.ndarray],
-    classes: int,
+    candidates: list[np.ndarray],
+    n_classes: int,
 ) -> float:
     """How much of the chosen model's score is luck in being chosen (bootstrap bias correction).
 
-    Each resample picks its own winner among the contenders, which is then scored on the rows that the
+    Each resample picks its own winner among the candidates, which is then scored on the rows that the
     resample left out. The chosen model's lead over those winners is luck.
     """
-    most = max(_MOST_COUNTS // (_RESAMPLES * classes), 5)
-    if len(contenders) > most:
-        contenders = sorted(contenders, key=lambda predicted: -(predicted == truth).sum())[
-            :: -(-len(contenders) // most)
-        ]
-    actual = _block_counts(blocks, truth, classes)
+    step = math.ceil(len(candidates) / max(_MAX_COUNTS // (_RESAMPLES * n_classes), _MIN_CANDIDATES))
+    if step > 1:
+        candidates = sorted(candidates, key=lambda predicted: -(predicted == y_true).sum())[::step]
+    actual = _bucket_counts(buckets, y_true, n_classes)
     drawn = _resamples(actual)
     left_out = ((drawn == 0) & (actual.sum(axis=1) > 0)).astype(np.float32)
     inside, outside = [], []
-    for predicted in [chosen, *contenders]:
-        hits = predicted == truth
-        counts = (_block_counts(blocks[hits], truth[hits], classes), _block_counts(blocks, predicted, classes), actual)
+    for predicted in [chosen, *candidates]:
+        hits = predicted == y_true
+        counts = (
+            _bucket_counts(buckets[hits], y_true[hits], n_classes),
+            _bucket_counts(buckets, predicted, n_classes),
+            actual,
+        )
         inside.append(score_counts(metric, *(drawn @ part for part in counts)))
         outside.append(score_counts(metric, *(left_out @ part for part in counts)))
     winners = np.array(outside)[np.argmax(inside, axis=0), np.arange(_RESAMPLES)]
@@ -71,23 +75,23 @@ def _wilson(share: float, rows: float) -> tuple[float, float]:
     return middle - half, middle + half
 
 
-class Tally:
+class PredictionCounts:
     """Counts, added batch by batch, from which the whole assessment follows."""
 
     def __init__(self, labels: Sequence[str]) -> None:
         self.labels = list(labels)
-        self.counts = np.zeros((3, BLOCKS, len(labels)))  # right, predicted, actual
+        self.counts = np.zeros((3, N_BUCKETS, len(labels)))  # right, predicted, actual
         self.pairs: Counter[tuple[int, int]] = Counter()
         self.bins = np.zeros((3, _BINS))  # rows, confidence, right
 
-    def add(self, truth: np.ndarray, predicted: np.ndarray, confidence: np.ndarray, blocks: np.ndarray) -> None:
-        classes, hits = len(self.labels), truth == predicted
-        self.counts = np.pad(self.counts, [(0, 0), (0, 0), (0, classes - self.counts.shape[2])])
-        self.counts[0] += _block_counts(blocks[hits], truth[hits], classes)
-        self.counts[1] += _block_counts(blocks, predicted, classes)
-        self.counts[2] += _block_counts(blocks, truth, classes)
-        pairs, rows = np.unique(truth.astype(np.int64) * classes + predicted, return_counts=True)
-        self.pairs.update({divmod(pair, classes): n for pair, n in zip(pairs.tolist(), rows.tolist(), strict=True)})
+    def add(self, y_true: np.ndarray, predicted: np.ndarray, confidence: np.ndarray, buckets: np.ndarray) -> None:
+        n_classes, hits = len(self.labels), y_true == predicted
+        self.counts = np.pad(self.counts, [(0, 0), (0, 0), (0, n_classes - self.counts.shape[2])])
+        self.counts[0] += _bucket_counts(buckets[hits], y_true[hits], n_classes)
+        self.counts[1] += _bucket_counts(buckets, predicted, n_classes)
+        self.counts[2] += _bucket_counts(buckets, y_true, n_classes)
+        pairs, rows = np.unique(y_true.astype(np.int64) * n_classes + predicted, return_counts=True)
+        self.pairs.update({divmod(pair, n_classes): n for pair, n in zip(pairs.tolist(), rows.tolist(), strict=True)})
         bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
         self.bins += [np.bincount(bins, weights, _BINS) for weights in (None, confidence, hits)]
 
@@ -95,9 +99,9 @@ class Tally:
     def rows(self) -> int:
         return int(self.bins[0].sum())
 
-    def _score(self, metric: Metric, method: str, luck: float) -> Score:
+    def _score(self, metric: Metric, method: str, bias: float) -> Score:
         totals = self.counts.sum(axis=1)
-        value = max(float(score_counts(metric, *totals)) - luck, 0.0)
+        value = max(float(score_counts(metric, *totals)) - bias, 0.0)
         half = _Z * float(score_counts(metric, *(_resamples(self.counts[2]) @ self.counts)).std())
         # Resampling sees no doubt in a perfect score; the Wilson interval does.
         low, high = _wilson(value, self.rows)
@@ -112,7 +116,7 @@ class Tally:
             "method": method,
         }
 
-    def assess(self, metric: Metric, method: str, luck: float = 0.0) -> Assessment:
+    def assess(self, metric: Metric, method: str, bias: float = 0.0) -> Assessment:
         per_class: list[ClassEntry] = [
             {
                 "label": label,
@@ -133,5 +137,5 @@ class Tally:
             for rows, confidence, right in self.bins.T.tolist()
             if rows
         ]
-        score = self._score(metric, method, luck)
+        score = self._score(metric, method, bias)
         return {"score": score, "per_class": per_class, "confusion": confusion, "calibration": calibration}

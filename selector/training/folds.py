@@ -1,4 +1,4 @@
-"""Which rows are held out: stratified folds that keep related rows together, or later rows only."""
+"""Splits into training and held-out rows: stratified folds that keep groups together, or later rows only."""
 
 from dataclasses import dataclass
 
@@ -6,102 +6,94 @@ import numpy as np
 
 from selector.errors import ClassifyError
 from selector.flowchart import LARGE_ROWS
-from selector.model.columns.column import Coded, Values
 
-_ALL_FOLDS_ROWS = 20_000
-_HALF_IS_ENOUGH_ROWS = 4_000
-_ALL_FOLDS_WORK = 4_000_000  # matrix entries times binary models
-_HELD_OUT_CELLS = 8_000_000  # rows times classes
+_MEDIUM_ROWS, _MANY_ROWS = 2_000, 20_000
+# Where a fit is much work (matrix entries times binary models), two folds are enough rows to judge by.
+_TWO_FOLDS_FROM = ((1_000, 12_000_000), (4_000, 4_000_000), (_MANY_ROWS, 0))  # rows, work
+_MAX_TEST_ROWS_ALONE, _MAX_TEST_ROWS_A_FOLD, _MIN_TEST_ROWS = 50_000, 8_000, 400
+_MAX_TEST_SCORES = 8_000_000  # rows times classes
+_TIME_CUTS, _TIME_CUTS_IF_LARGE = (0.55, 0.7, 0.85), (0.8,)
 
 
 @dataclass
-class Plan:
-    splits: list[tuple[np.ndarray, np.ndarray]]  # training rows, held-out rows
-    units: np.ndarray  # rows with one number are not independent evidence
+class Splits:
+    pairs: list[tuple[np.ndarray, np.ndarray]]  # training rows, held-out rows
+    groups: np.ndarray  # rows of one group are not independent evidence
     method: str
 
     @property
     def held_out(self) -> np.ndarray:
-        return np.concatenate([test for _, test in self.splits])
+        return np.concatenate([test for _, test in self.pairs])
 
 
-def repeats_are_natural(values: list[Values], kinds: list[str], distinct_rows: np.ndarray, total_rows: int) -> bool:
-    """Whether so few different rows are possible that new data will repeat the training rows too.
+def assign_folds(y: np.ndarray, groups: np.ndarray, n_splits: int, seed: int) -> np.ndarray:
+    """A fold for each row: groups are dealt out in turn, class by class and largest first.
 
-    Then holding repeats out together would understate the score. The test: were the columns independent,
-    would a row expect a twin by chance?
+    `StratifiedGroupKFold` does this job with a Python loop over the groups, which takes longer than the whole fit.
     """
-    chance, rows = 1.0, distinct_rows[:20_000]
-    for column, kind in zip(values, kinds, strict=True):
-        cells = column.codes[rows] if isinstance(column, Coded) else column[rows]
-        different, counts = np.unique(cells, return_counts=True)
-        is_measured = kind == "number" and len(different) > 20 and bool((different % 1 > 0).any())
-        if kind == "text" or (is_measured and len(different) > 0.9 * len(rows)):
-            return False
-        chance *= float(np.square(counts / len(rows)).sum())
-        if chance * total_rows < 0.1:
-            return False
-    return True
-
-
-def assign_folds(y: np.ndarray, units: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """A fold number for each row. Units are dealt out in turn, class by class and largest first."""
-    sizes = np.bincount(units)
-    rarity = np.bincount(y)[y]
+    sizes = np.bincount(groups)
     label = np.empty(len(sizes), dtype=y.dtype)
-    by_rarity = np.argsort(-rarity, kind="stable") if len(sizes) < len(y) else np.arange(len(y))
-    label[units[by_rarity]] = y[by_rarity]  # a unit goes by its rarest class
+    rarest_last = np.argsort(-np.bincount(y)[y], kind="stable") if len(sizes) < len(y) else np.arange(len(y))
+    label[groups[rarest_last]] = y[rarest_last]  # a group goes by its rarest class
     order = np.random.default_rng(seed).permutation(len(sizes))
     order = order[np.lexsort((-np.log2(sizes[order]).astype(int), label[order]))]
     folds = np.empty(len(sizes), dtype=int)
-    folds[order] = np.arange(len(sizes)) % count
-    return folds[units]
+    folds[order] = np.arange(len(sizes)) % n_splits
+    return folds[groups]
 
 
-def plan_folds(y: np.ndarray, units: np.ndarray, total_rows: int, seed: int, entries: int | None) -> Plan:
-    """Fewer folds are scored as rows and matrix `entries` grow. With None, every row is held out once."""
-    complete = entries is None
-    rows, counts = len(y), np.bincount(y)
-    wanted = 4 if 2_000 <= rows < _ALL_FOLDS_ROWS or (complete and rows >= 2_000) else 5
-    # Folds shrink for a small class, but one tiny class must not halve what the others learn from.
-    count = int(min(wanted, max(counts.min(), 3 if rows < 2_000 else 4), max(counts.max(), 2), units.max() + 1))
-    folds = assign_folds(y, units, count, seed)
-    scored, most = count, rows
-    if entries is not None:
-        work = entries * (1 if len(counts) == 2 else len(counts))
-        most_work = _ALL_FOLDS_WORK * (1 if rows >= _HALF_IS_ENOUGH_ROWS else 3)
-        if rows >= _ALL_FOLDS_ROWS or (rows >= 1_000 and work > most_work):
-            scored = min(count, 2)
+def _count_splits(y: np.ndarray, groups: np.ndarray, all_scored: bool) -> int:
+    """Folds shrink for a small class, but one tiny class must not halve what the others learn from."""
+    counts = np.bincount(y)
+    if len(y) < _MEDIUM_ROWS:
+        wanted = np.clip(counts.min(), 3, 5)
+    else:
+        wanted = 4 if all_scored or len(y) < _MANY_ROWS else np.clip(counts.min(), 4, 5)
+    return int(min(wanted, max(counts.max(), 2), groups.max() + 1))
+
+
+def stratified_splits(y: np.ndarray, groups: np.ndarray, total_rows: int, seed: int, size: int | None) -> Splits:
+    """Fewer folds are scored as the rows and the matrix's `size` grow. With None, every row is held out once."""
+    n_splits, n_classes = _count_splits(y, groups, size is None), int(y.max()) + 1
+    n_scored, max_rows = n_splits, len(y)
+    if size is not None:
+        work = size * (1 if n_classes == 2 else n_classes)
+        if any(len(y) >= rows and work > most for rows, most in _TWO_FOLDS_FROM):
+            n_scored = min(n_splits, 2)
         if total_rows >= LARGE_ROWS:
-            scored = 1
-        most = min(50_000 if scored == 1 else 8_000, max(_HELD_OUT_CELLS // len(counts) // scored, 400))
-    random, splits = np.random.default_rng(seed), []
-    for fold in range(scored):
+            n_scored = 1
+        max_rows = _MAX_TEST_ROWS_ALONE if n_scored == 1 else _MAX_TEST_ROWS_A_FOLD
+        max_rows = min(max_rows, max(_MAX_TEST_SCORES // n_classes // n_scored, _MIN_TEST_ROWS))
+    folds, random, pairs = assign_folds(y, groups, n_splits, seed), np.random.default_rng(seed), []
+    for fold in range(n_scored):
         test = np.flatnonzero(folds == fold)
-        if len(test) > most:
-            test = np.sort(random.choice(test, most, replace=False))
-        splits.append((np.flatnonzero(folds != fold), test))
-    method = f"{count}-fold cross-validation"
-    if scored < count:
-        method = "one validation split" if scored == 1 else f"{scored} of {count} cross-validation folds"
-    return Plan(splits, units, method)
+        if len(test) > max_rows:
+            test = np.sort(random.choice(test, max_rows, replace=False))
+        pairs.append((np.flatnonzero(folds != fold), test))
+    method = f"{n_splits}-fold cross-validation"
+    if n_scored < n_splits:
+        method = "one validation split" if n_scored == 1 else f"{n_scored} of {n_splits} cross-validation folds"
+    return Splits(pairs, groups, method)
 
 
-def plan_by_time(times: np.ndarray, groups: np.ndarray | None, total_rows: int, column: str) -> Plan:
-    """Each fold learns from the rows before a moment and is judged on the rows just after it."""
+def time_splits(times: np.ndarray, groups: np.ndarray | None, total_rows: int, column: str) -> Splits:
+    """Each fold learns from the rows before a moment and is judged on the rows just after it.
+
+    `TimeSeriesSplit` would cut between two rows of the same moment, and knows no groups.
+    """
     ordered = np.sort(times[~np.isnan(times)])
-    shares = [0.8] if total_rows >= LARGE_ROWS else [0.55, 0.7, 0.85]
+    shares = _TIME_CUTS_IF_LARGE if total_rows >= LARGE_ROWS else _TIME_CUTS
     later = ordered[ordered > ordered[0]] if len(ordered) else ordered
     cuts = sorted({max(ordered[int(share * len(ordered))], later[0]) for share in shares}) if len(later) else []
-    splits = []
+    pairs = []
     for start, stop in zip(cuts, [*cuts[1:], np.inf], strict=False):
         train, test = np.flatnonzero(times < start), np.flatnonzero((times >= start) & (times < stop))
         if groups is not None:
             test = test[~np.isin(groups[test], groups[train])]
         if len(test):
-            splits.append((train, test[:: len(test) // 50_000 + 1]))
-    if not splits:
+            pairs.append((train, test[:: len(test) // _MAX_TEST_ROWS_ALONE + 1]))
+    if not pairs:
         fix = "Leave out --group or --time" if groups is not None else "Choose a column with several different times"
         raise ClassifyError(f'--time: column "{column}" leaves no later rows to validate on. {fix}.')
-    units = np.arange(len(times)) if groups is None else groups
-    return Plan(splits[::-1], units, f'validation on later rows only, by "{column}"')
+    groups = np.arange(len(times)) if groups is None else groups
+    return Splits(pairs[::-1], groups, f'validation on later rows only, by "{column}"')

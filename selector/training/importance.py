@@ -2,64 +2,69 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
-from selector.algorithms.base import Learner
-from selector.model.columns.column import Coded, Values
-from selector.model.features.encoder import Features
-from selector.model.reasons.words import is_readable, word_effects
+from selector.algorithms.data import rank_within_class
+from selector.model.columns.values import Values
+from selector.model.features.base import Encoded
+from selector.model.features.terms import TermCounter
+from selector.model.learners.base import Learner
+from selector.model.reasons.words import is_readable, word_contributions
 from selector.report import Importance
 
-_MOST_ROWS = 2_000
-_MOST_CELLS = 300_000
-_MOST_TERMS = 200_000
-_COLUMNS = 5
-_WORDS = 10
+_MAX_ROWS, _MAX_CELLS, _MAX_TERMS = 2_000, 300_000, 200_000
+_TABLE_ROWS, _TABLE_ROWS_A_CLASS = 400, 15
+_SHOWN_COLUMNS, _SHOWN_WORDS = 5, 10
+_MIN_SHARE_OF_TOP = 0.05
+_EXTRA_DOCUMENTS = 3  # so that a word of one text does not come first
 
 
-def _even_sample(y: np.ndarray, most: int) -> np.ndarray:
-    order = np.random.default_rng(0).permutation(len(y))
-    order = order[np.argsort(y[order], kind="stable")]
-    rank = np.arange(len(y)) - np.searchsorted(y[order], y[order])
-    return order[np.argsort(rank, kind="stable")[: max(most, y.max() + 1)]]
+def _even_sample(X: Encoded, y: np.ndarray, n_classes: int) -> np.ndarray:
+    terms_a_row = sum(counts.nnz for counts in X[TermCounter]) / len(y)
+    n_rows = min(_MAX_ROWS, _MAX_CELLS // len(X.encoders.columns), int(_MAX_TERMS / max(terms_a_row, 1)))
+    if not X[TermCounter]:
+        n_rows = min(n_rows, max(_TABLE_ROWS, _TABLE_ROWS_A_CLASS * n_classes))
+    rows, rank = rank_within_class(y, np.random.default_rng(0).permutation(len(y)))
+    return rows[np.argsort(rank, kind="stable")[: max(n_rows, n_classes)]]
 
 
 def rank_importance(
-    learner: Learner,
-    features: Features,
-    values: Sequence[Values],
-    y: np.ndarray,
-    names: Sequence[str],
-    labels: Sequence[str],
+    learner: Learner, X: Encoded, values: Sequence[Values], y: np.ndarray, labels: Sequence[str]
 ) -> list[Importance]:
     """Judged on training rows of each class, by how far things pushed them towards it."""
-    terms_a_row = sum(counts.nnz for counts in features.counts) / len(y)
-    most = min(_MOST_ROWS, _MOST_CELLS // len(names), int(_MOST_TERMS / max(terms_a_row, 1)))
-    rows = _even_sample(y, most if features.counts else min(most, max(400, 15 * len(labels))))
-    sample, y = features.take(rows), y[rows]
-    effects = learner.influence(sample, y)
+    rows, counter = _even_sample(X, y, len(labels)), X.encoders[TermCounter]
+    X, y = X.take(rows), y[rows]
+    found = learner.importances(X, y)
 
     pushes: list[dict[str, float]] = [defaultdict(float) for _ in labels]
-    documents_with: Counter[str] = Counter()
-    for number, terms in enumerate(effects.terms):
-        column = features.encoder.columns_of("text")[number]
-        effects.columns[:, column] += terms.sum(axis=1)
-        text = cast(Coded, values[column])
-        documents = [text.keys[code] for code in text.codes[rows]]
-        found = word_effects(features.encoder.texts[number], documents, sample.counts[number], terms)
-        for own, words in zip(y.tolist(), found, strict=True):
-            documents_with.update(words.keys())
+    documents: Counter[str] = Counter()
+    texts = zip(found.terms, counter.sources, counter.vocabularies, X[TermCounter], strict=False)
+    for terms, column, vocabulary, counts in texts:
+        found.columns[:, column] += terms.sum(axis=1)
+        by_row = word_contributions(vocabulary, values[column].strings(rows), counts, terms)
+        for own, words in zip(y.tolist(), by_row, strict=True):
+            documents.update(words.keys())
             for word, push in words.items():
                 pushes[own][word] += push
 
-    ranked: list[Importance] = []
-    for own, label in enumerate(labels):
-        means = effects.columns[y == own].mean(axis=0)
-        columns = [names[i] for i in np.argsort(-means)[:_COLUMNS] if means[i] > max(0.05 * means.max(), 0)]
-        # Dividing by the root of a word's spread keeps "the" from winning by sheer numbers.
-        telling = {word: push / (documents_with[word] + 3) ** 0.5 for word, push in pushes[own].items() if push > 0}
-        best = sorted(filter(is_readable, telling), key=lambda word: -telling[word])[:_WORDS]
-        ranked.append({"label": label, "columns": columns, "words": best})
-    return ranked
+    names = [column.name for column in X.encoders.columns]
+    return [
+        {
+            "label": label,
+            "columns": _top_columns(found.columns[y == own].mean(axis=0), names),
+            "words": _top_words(pushes[own], documents),
+        }
+        for own, label in enumerate(labels)
+    ]
+
+
+def _top_columns(pushes: np.ndarray, names: Sequence[str]) -> list[str]:
+    least = max(_MIN_SHARE_OF_TOP * pushes.max(), 0)
+    return [names[column] for column in np.argsort(-pushes)[:_SHOWN_COLUMNS] if pushes[column] > least]
+
+
+def _top_words(pushes: dict[str, float], documents: Counter[str]) -> list[str]:
+    """Dividing by the root of a word's document count keeps "the" from winning by sheer numbers."""
+    telling = {word: push / (documents[word] + _EXTRA_DOCUMENTS) ** 0.5 for word, push in pushes.items() if push > 0}
+    return sorted(filter(is_readable, telling), key=lambda word: -telling[word])[:_SHOWN_WORDS]

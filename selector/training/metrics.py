@@ -1,13 +1,15 @@
-"""Scores from counts of rows, so that thousands of resamples cost one matrix product."""
+"""Scores from counts of rows. `sklearn.metrics` takes a call for each of the bootstrap's many thousand resamples."""
 
 import numpy as np
 
 from selector.options import Metric
 
 
-def count_classes(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+def count_classes(y_true: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
     """For each class: rows got right, rows predicted as it, and rows that are it."""
-    return np.array([np.bincount(rows, minlength=classes) for rows in (truth[truth == predicted], predicted, truth)])
+    return np.array(
+        [np.bincount(rows, minlength=n_classes) for rows in (y_true[y_true == predicted], predicted, y_true)]
+    )
 
 
 def score_counts(metric: Metric, right: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
@@ -18,8 +20,8 @@ def score_counts(metric: Metric, right: np.ndarray, predicted: np.ndarray, actua
     return (right / np.maximum(totals, 0.5)).sum(axis=-1) / np.maximum((totals > 0).sum(axis=-1), 1)
 
 
-def score(metric: Metric, truth: np.ndarray, predicted: np.ndarray, classes: int) -> float:
-    return float(score_counts(metric, *count_classes(truth, predicted, classes)))
+def score(metric: Metric, y_true: np.ndarray, predicted: np.ndarray, n_classes: int) -> float:
+    return float(score_counts(metric, *count_classes(y_true, predicted, n_classes)))
 
 
 def guessing_score(metric: Metric, actual: np.ndarray) -> float:

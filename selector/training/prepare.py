@@ -1,27 +1,31 @@
-"""From labelled cells to what training needs: column rules, values, features and the plan of folds."""
+"""From labelled cells to what training needs: column rules, encoded rows and the held-out ones."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
+from msgspec.structs import replace
 from scipy import sparse
 
 from selector.errors import ClassifyError, plural, quote
-from selector.model.columns.categories import category_key, code
-from selector.model.columns.column import Coded, Column, Values, fingerprint_rows
+from selector.model.columns.column import Column
 from selector.model.columns.parser import Parser
-from selector.model.features.encoder import Features, fit_features
+from selector.model.columns.values import Values
+from selector.model.features.base import Encoded
+from selector.model.features.registry import fit_encoders
 from selector.options import FitOptions, Kind, ReadOptions
-from selector.report import Notice, notice
+from selector.report import Notice
 from selector.tables.table import Table, find_column
-from selector.training.folds import Plan, plan_by_time, plan_folds, repeats_are_natural
-from selector.training.kinds import decide_kinds, is_text_data
-from selector.training.target import class_numbers, read_labels
+from selector.training.folds import stratified_splits
+from selector.training.kinds.decide import decide_kinds
+from selector.training.target import encode_labels
+from selector.training.validation import Scheme, Validation, plan_validation, read_times
 from selector.workers import Workers
 
 _OPTION_OF_KIND = {"ignored": "--ignore"}
+_MIN_THREADED_ROWS = 20_000
+_FEW_DISTINCT = 10  # rows or features of a matrix, whose repeats are then natural
 
 
 @dataclass
@@ -46,19 +50,11 @@ class Labelled:
 class Prepared:
     source: Labelled
     columns: list[Column]
-    values: list[Values]  # of the used columns
-    features: Features
+    values: list[Values]  # of the used columns; none for a sparse matrix
+    X: Encoded
     y: np.ndarray
-    fingerprints: np.ndarray
-    natural_repeats: bool
-    plan: Plan
+    validation: Validation
     notices: list[Notice]
-    group: str | None = None
-    time: Column | None = None
-
-    @property
-    def used(self) -> list[Column]:
-        return [column for column in self.columns if column.is_used]
 
 
 def resolve_kinds(names: list[str], kinds: Mapping[str, Kind]) -> dict[str, Kind]:
@@ -72,46 +68,34 @@ def claimed_columns(names: list[str], options: FitOptions) -> list[str]:
     return ignored + [find_column(name, names, option) for option, name in asked if name is not None]
 
 
+def _group_column(source: Labelled, options: FitOptions) -> str | None:
+    return None if options.group is None else find_column(options.group, source.table.names, "--group")
+
+
 def decide_columns(source: Labelled, options: FitOptions) -> tuple[list[Column], list[Notice]]:
-    table = source.table
+    table, group = source.table, _group_column(source, options)
     if source.target in claimed_columns(table.names, options):
         raise ClassifyError(f"Column {quote(source.target)} is the target, so no other option can name it.")
     forced = resolve_kinds(table.names, options.kinds)
-    group = None if options.group is None else find_column(options.group, table.names, "--group")
     if group:
         forced[group] = "ignored"
     others = Table(table.cells.drop_columns([source.target]), table.places)
-    typing = decide_kinds(others, forced, source.reading, source.about.get("delimiter"), source.total_rows)
-    for column in typing.columns:
-        if column.name == group:
-            column.reason = "it names the groups for --group"
-    return typing.columns, typing.notices
+    columns, notices = decide_kinds(others, forced, source.reading, source.about.get("delimiter"), source.total_rows)
+    reason = "it names the groups for --group"
+    return [replace(column, reason=reason) if column.name == group else column for column in columns], notices
 
 
-def group_keys(cells: pa.ChunkedArray, places: np.ndarray) -> np.ndarray:
-    """A hash for each row's group; a row with no group is a group of its own."""
-    groups = code(cells, category_key)
-    is_empty = np.array([not key for key in groups.keys], dtype=bool)[groups.codes]
-    return np.where(is_empty, places.astype(np.uint64), groups.fingerprints())
-
-
-def read_times(table: Table, rule: Column) -> np.ndarray:
-    times = Parser([rule], table.names, "the data").parse(table)[0]
-    assert not isinstance(times, Coded)
-    return times
-
-
-def _time_rule(source: Labelled, name: str, columns: list[Column]) -> Column:
-    name = find_column(name, source.table.names, "--time")
-    rule = next(column for column in columns if column.name == name)
-    if not rule.is_used:
-        alone = Table(source.table.cells.select([name]), source.table.places)
-        rule = decide_kinds(alone, {}, source.reading, source.about.get("delimiter")).columns[0]
-    if rule.kind == "id":
-        rule = Column(name, "number", "")
-    if rule.kind not in ("date", "number") or np.isnan(read_times(source.table, rule)).all():
+def _time_column(source: Labelled, asked: str, columns: list[Column]) -> Column:
+    name = find_column(asked, source.table.names, "--time")
+    column = next(column for column in columns if column.name == name)
+    if not column.is_used:
+        alone = source.table.select([source.table.names.index(name)])
+        (column,), _ = decide_kinds(alone, {}, source.reading, source.about.get("delimiter"))
+    if column.kind == "id":
+        column = Column(name, "number", "")
+    if column.kind not in ("date", "number") or np.isnan(read_times(source.table, column)).all():
         raise ClassifyError(f"--time: column {quote(name)} must hold dates or numbers that differ between rows.")
-    return rule
+    return column
 
 
 def _no_usable_column(source: Labelled, columns: list[Column]) -> ClassifyError:
@@ -128,50 +112,28 @@ def _no_usable_column(source: Labelled, columns: list[Column]) -> ClassifyError:
 
 
 def prepare(source: Labelled, options: FitOptions, workers: Workers) -> Prepared:
-    table, total = source.table, source.total_rows
+    table = source.table
     columns, notices = decide_columns(source, options)
-    parser = Parser(columns, table.names, "the data")
+    parser = Parser(columns)
     if not parser.columns:
         raise _no_usable_column(source, columns)
-    values = parser.parse(table, workers.local.map if len(table) > 20_000 else map)
-    notices += parser.misfits.notices(columns, source.describe)
-    kinds: list[str] = [column.kind for column in parser.columns]
-    y = class_numbers(read_labels(table.cells[source.target]), list(source.classes))
-
-    fingerprints = fingerprint_rows(values)
-    _, firsts, units = np.unique(fingerprints, return_index=True, return_inverse=True)
-    units = np.argsort(np.argsort(firsts))[units]  # by first appearance, so that the columns' order has no say
-    natural = repeats_are_natural(values, kinds, np.sort(firsts), total)
-    group = None if options.group is None else find_column(options.group, table.names, "--group")
-    if group:
-        units = np.unique(group_keys(table.cells[group], table.places), return_inverse=True)[1]
-        if not units.max():
-            raise ClassifyError(f"--group: column {quote(group)} has one value, so no group can be held out.")
-    elif natural:
-        units = np.arange(len(y))
-
-    features = fit_features(kinds, values, len(source.classes), total, is_text_data(columns)[0])
-    time = None if options.time is None else _time_rule(source, options.time, columns)
-    if time:
-        times = read_times(table, time)
-        plan = plan_by_time(times, units if group else None, total, time.name)
-        if undated := int(np.isnan(times).sum()):
-            message = f"{plural(undated, 'row')} with no time in {quote(time.name)} took no part in validation."
-            notices.append(notice("undated-rows", message))
-    else:
-        plan = plan_folds(y, units, total, options.seed, features.entries)
-    if group:
-        plan.method += f", each {quote(group)} kept in one fold"
-    return Prepared(source, columns, values, features, y, fingerprints, natural, plan, notices, group, time)
+    time = None if options.time is None else _time_column(source, options.time, columns)
+    values, unused = parser.parse(table, workers.local.map if len(table) > _MIN_THREADED_ROWS else map)
+    X = fit_encoders(parser.columns, values, len(source.classes))
+    y = encode_labels(table.cells[source.target], list(source.classes))
+    scheme = Scheme(source.total_rows, options.seed, _group_column(source, options), time)
+    validation = plan_validation(table, values, X, y, scheme)
+    notices += unused.notices(columns, source.describe) + validation.notices
+    return Prepared(source, columns, values, X, y, validation, notices)
 
 
 def prepare_matrix(source: Labelled, matrix: sparse.csr_array, options: FitOptions) -> Prepared:
     """For a sparse matrix, whose features are used as they come; `source` holds only its labels."""
-    y = class_numbers(read_labels(source.table.cells[source.target]), list(source.classes))
-    fingerprints = (matrix @ np.random.default_rng(0).random(matrix.shape[1])).view(np.uint64)
-    different, units = np.unique(fingerprints, return_inverse=True)
-    natural = len(different) < 10 or matrix.shape[1] < 10
-    plan = plan_folds(y, np.arange(len(y)) if natural else units, len(y), options.seed, matrix.nnz)
-    features = fit_features([], matrix, len(source.classes), len(y), False)
-    columns = [Column("X", "number", f"a sparse matrix of {plural(matrix.shape[1], 'feature')}")]
-    return Prepared(source, columns, [], features, y, fingerprints, natural, plan, [])
+    columns = [Column("X", "matrix", f"a sparse matrix of {plural(matrix.shape[1], 'feature')}")]
+    X = fit_encoders(columns, [matrix], len(source.classes))
+    y = encode_labels(source.table.cells[source.target], list(source.classes))
+    hashes = (matrix @ np.random.default_rng(0).random(matrix.shape[1])).view(np.uint64)
+    distinct, groups = np.unique(hashes, return_inverse=True)
+    natural = min(len(distinct), matrix.shape[1]) < _FEW_DISTINCT
+    splits = stratified_splits(y, np.arange(len(y)) if natural else groups, len(y), options.seed, matrix.nnz)
+    return Prepared(source, columns, [], X, y, Validation(Scheme(len(y), options.seed), splits, hashes, natural), [])

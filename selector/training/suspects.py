@@ -1,40 +1,39 @@
 """The training rows whose labels the out-of-fold predictions most dispute."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from selector.algorithms.base import Task, Trial
+from selector.algorithms.base import Trial
+from selector.algorithms.data import TrainingSet
 from selector.algorithms.registry import ALGORITHMS
 from selector.tables.table import LINE_BITS, beside
-from selector.training.bench import make_fold
-from selector.training.folds import plan_folds
+from selector.training.cross_validation import make_fold
+from selector.training.folds import Splits, stratified_splits
 from selector.training.prepare import Prepared
+from selector.workers import gen_batches
 
-_BATCH_CELLS = 2_000_000
+_BATCH_SCORES = 2_000_000
 
 
-def _out_of_fold(data: Prepared, task: Task, best: Trial) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Rows with their scores from a model that did not learn them."""
-    if len(data.plan.held_out) == len(data.y):
-        yield data.plan.held_out, best.outcome.scores
+def _out_of_fold(splits: Splits, data: TrainingSet, best: Trial) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Rows with their class scores from a model that did not learn them."""
+    if len(splits.held_out) == len(data):
+        yield splits.held_out, best.result.class_scores
         return
-    task, step = replace(task, feed=None), max(_BATCH_CELLS // task.classes, 1)
-    for train, test in plan_folds(data.y, data.plan.units, len(data.y), task.seed, entries=None).splits:
-        fold = make_fold(0, task, train, test)
-        learner, _ = ALGORITHMS[best.algorithm].refit(fold.train, best.afresh())
-        for start in range(0, len(test), step):
-            rows = slice(start, start + step)
-            yield test[rows], fold.widen(learner.decide(fold.test.take(rows)), task.classes)
+    for train, test in stratified_splits(data.y, splits.groups, len(data), data.seed, size=None).pairs:
+        fold = make_fold(0, data, train, test)
+        learner, _ = ALGORITHMS[best.algorithm].refit(fold.train, best.unfitted())
+        for rows in gen_batches(len(test), _BATCH_SCORES // data.n_classes):
+            yield test[rows], fold.with_all_classes(learner.decision_function(fold.X_test.take(rows)), data.n_classes)
 
 
-def find_suspects(data: Prepared, task: Task, best: Trial) -> pa.Table:
+def find_suspects(data: Prepared, training_set: TrainingSet, best: Trial) -> pa.Table:
     """Rows where another class is more probable than the given one, widest gap first."""
     given, likeliest, suggested = np.zeros(len(data.y)), np.zeros(len(data.y)), data.y.copy()
-    for rows, scores in _out_of_fold(data, task, best):
-        probabilities = best.outcome.calibration.probabilities(scores)
+    for rows, scores in _out_of_fold(data.validation.splits, training_set, best):
+        probabilities = best.result.calibration.predict_proba(scores)
         given[rows] = probabilities[np.arange(len(rows)), data.y[rows]]
         likeliest[rows], suggested[rows] = probabilities.max(axis=1), probabilities.argmax(axis=1)
     rows = np.argsort(given - likeliest, kind="stable")[: int((likeliest > given).sum())]

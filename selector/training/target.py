@@ -9,58 +9,80 @@ import pyarrow as pa
 
 from selector.errors import ClassifyError, listing, plural, quote
 from selector.limits import MAX_CLASSES
-from selector.model.columns.categories import category_key, code
-from selector.model.columns.column import Coded
+from selector.model.columns.categories import category_key, parse_categories
 from selector.model.columns.numbers import read_number
+from selector.model.columns.values import Categorical
 from selector.report import Notice, notice
 from selector.spelling import fold, tidy
 from selector.tables.cells import TARGET_NAMES
 from selector.tables.table import Table, find_column
 
-_JUDGED_ROWS = 20_000
+_JUDGED_ROWS, _JUDGED_LABELS, _JUDGED_COLUMNS = 20_000, 500, 2_000
+# What makes a target look continuous, or like an id.
+_NUMERIC_SHARE, _FEW_NUMBERS, _MANY_FRACTIONS = 0.9, 20, 100
+_MANY_SINGLES, _MIN_ROWS_A_NUMBER = 0.3, 4
+_NEARLY_ALL, _MIN_JUDGED_ROWS = 0.8, 10
+# What a column needs to be taken for the target unasked.
+_MIN_ROWS_A_CLASS, _MAX_NUMERIC_CLASSES, _MAX_NAMED_CLASSES = 3, 30, 1_000
 
 
-def read_labels(cells: pa.ChunkedArray) -> Coded:
-    return code(cells, tidy)
+def read_labels(cells: pa.ChunkedArray) -> Categorical:
+    return parse_categories(cells, tidy)
 
 
-def count_labels(labels: Coded) -> Counter[str]:
+def count_labels(cells: pa.ChunkedArray) -> Counter[str]:
     """Rows by label, where "" counts the rows that have none."""
-    return Counter(dict(zip(labels.keys, np.bincount(labels.codes).tolist(), strict=True)))
+    labels = read_labels(cells)
+    return Counter(dict(zip(labels.categories, np.bincount(labels.codes).tolist(), strict=True)))
 
 
-def class_numbers(labels: Coded, classes: Sequence[str]) -> np.ndarray:
+def encode_labels(cells: pa.ChunkedArray, classes: Sequence[str]) -> np.ndarray:
     """Each row's position in `classes`, or -1."""
-    positions = {label: position for position, label in enumerate(classes)}
-    return np.array([positions.get(key, -1) for key in labels.keys], dtype=np.int32)[labels.codes]
+    labels, positions = read_labels(cells), {label: position for position, label in enumerate(classes)}
+    return np.array([positions.get(key, -1) for key in labels.categories], dtype=np.int32)[labels.codes]
+
+
+def labelled_rows(table: Table, target: str, classes: Sequence[str]) -> tuple[Table, np.ndarray]:
+    """The rows that have one of `classes`, and its position for each."""
+    y = encode_labels(table.cells[target], classes)
+    return table.take(y >= 0), y[y >= 0]
+
+
+def unlabelled_rows(count: int, target: str) -> list[Notice]:
+    message = f"Left out {plural(count, 'row')} with no label in {quote(target)}."
+    return [notice("unlabelled-rows", message)] if count else []
 
 
 def _why_not_classes(counts: Mapping[str, int]) -> str | None:
     rows, different = sum(counts.values()), len(counts)
     if different > 2:
-        readings = [read_number(label, ".") for label in list(counts)[:500]]
+        readings = [read_number(label, ".") for label in list(counts)[:_JUDGED_LABELS]]
         numbers = [found[0] for found in readings if found and found[1] in ("", "%")]
         singles = sum(count == 1 for count in counts.values())
-        if len(numbers) >= 0.9 * len(readings):
+        if len(numbers) >= _NUMERIC_SHARE * len(readings):
             fractional = sum(value % 1 > 0 for value in numbers) > len(numbers) / 2
-            sparse = different > 20 and (singles > 0.3 * different or rows < 4 * different)
-            if sparse or (fractional and (different > 100 or different > 0.5 * rows)):
+            sparse = different > _FEW_NUMBERS and (
+                singles > _MANY_SINGLES * different or rows < _MIN_ROWS_A_NUMBER * different
+            )
+            if sparse or (fractional and (different > _MANY_FRACTIONS or 2 * different > rows)):
                 return (
                     f"looks continuous: {different:,} different numbers in {rows:,} rows, such as "
                     f"{listing(list(counts)[:3])}. A classifier needs classes: group the values into ranges"
                 )
-        if singles > 0.8 * rows and rows >= 10:
+        if singles > _NEARLY_ALL * rows and rows >= _MIN_JUDGED_ROWS:
             return f"has a different value in nearly every row, such as {listing(list(counts)[:3])}. Group them"
     return None
 
 
 def _holds_classes(cells: pa.ChunkedArray) -> bool:
-    counts = count_labels(read_labels(cells if len(cells) <= _JUDGED_ROWS else cells[:: len(cells) // _JUDGED_ROWS]))
+    counts = count_labels(cells if len(cells) <= _JUDGED_ROWS else cells[:: len(cells) // _JUDGED_ROWS])
     empty = counts.pop("", 0)
     if len(counts) < 2 or empty > counts.total() or _why_not_classes(counts):
         return False
     is_numeric = all(re.fullmatch(r"[-+]?[\d.,]+", label) for label in counts)
-    return len(counts) <= max(min(counts.total() / 3, 30 if is_numeric else 1000), 2)
+    return len(counts) <= max(
+        min(counts.total() / _MIN_ROWS_A_CLASS, _MAX_NUMERIC_CLASSES if is_numeric else _MAX_NAMED_CLASSES), 2
+    )
 
 
 def named_target(names: Sequence[str], asked: str | None, taken: Sequence[str] = ()) -> tuple[str, str] | None:
@@ -80,7 +102,7 @@ def choose_target(table: Table, asked: str | None, taken: Sequence[str] = ()) ->
     free = [name for name in table.names if name not in taken]
     if free and _holds_classes(table.cells[free[-1]]):
         return free[-1], "it is the last column and holds classes"
-    candidates = [name for name in free[:2000] if _holds_classes(table.cells[name])]
+    candidates = [name for name in free[:_JUDGED_COLUMNS] if _holds_classes(table.cells[name])]
     if len(candidates) == 1:
         return candidates[0], "it is the only column that holds classes"
     found = f"These hold classes: {listing(candidates, 12)}" if candidates else f"None of {listing(free)} holds classes"
@@ -109,11 +131,7 @@ def settle_classes(labels: Mapping[str, int], target: str) -> tuple[dict[str, in
     if why := _why_not_classes(counts):
         raise ClassifyError(f"The target {quote(target)} {why}, or choose another --target.")
 
-    notices = []
-    if unlabelled := labels.get("", 0):
-        message = f"Left out {plural(unlabelled, 'row')} with no label in {quote(target)}."
-        notices.append(notice("unlabelled-rows", message))
-    spellings = defaultdict(list)
+    notices, spellings = unlabelled_rows(labels.get("", 0), target), defaultdict(list)
     for label in counts:
         spellings[category_key(label).rstrip(".")].append(label)
     if alike := [group for group in spellings.values() if len(group) > 1]:

@@ -7,21 +7,21 @@ from typing import Any
 from selector.streaming.distributed_shards import check_visible
 from selector.tables.dataset import Piece
 from selector.tables.oddities import Oddities
-from selector.workflows.predict import Answers, Predictor
+from selector.workflows.predict import OutputBatch, Predictor
 
 
-def _answer_part(predictor: Predictor, part: int) -> tuple[list[Answers], Oddities]:
-    dataset, oddities = predictor.intake.dataset, Oddities()
+def _answer_part(predictor: Predictor, part: int) -> tuple[list[OutputBatch], Oddities]:
+    dataset, oddities = predictor.data.dataset, Oddities()
     check_visible(dataset, part)
     own = Predictor(predictor.model, dataset, predictor.options)  # a worker's threads share the one sent
     batches = ((batch.table, None) for batch in dataset.read_piece(Piece(part), oddities))
     return list(own.answer_all(batches)), oddities
 
 
-def answer_on_cluster(client: Any, predictor: Predictor) -> Iterator[Answers]:
+def answer_on_cluster(client: Any, predictor: Predictor) -> Iterator[OutputBatch]:
     import dask
 
-    dataset = predictor.intake.dataset
+    dataset = predictor.data.dataset
     shared = client.persist(dask.delayed(predictor, traverse=False))
     waiting = deque(part for part, path in enumerate(dataset.paths) if path.stat().st_size)
     running: deque[tuple[int, Any]] = deque()

@@ -3,15 +3,16 @@
 import time
 from typing import Any
 
-from selector.flowchart import LARGE_ROWS, TITLES
-from selector.model.columns.parser import Misfits
+from selector.algorithms.registry import ALGORITHMS
+from selector.flowchart import TITLES, first_algorithm
+from selector.model.columns.parser import UnusedCells
 from selector.options import FitOptions, usable_cores
 from selector.progress import Progress
 from selector.report import Report, notice
-from selector.streaming.feed import make_feeds
+from selector.streaming.stream import make_streams
 from selector.tables.dataset import Dataset
-from selector.training.engine import Fitted, train
 from selector.training.prepare import prepare
+from selector.training.train import Fitted, train
 from selector.workers import Workers
 from selector.workflows.loading import load
 
@@ -29,13 +30,14 @@ def fit_dataset(dataset: Dataset, options: FitOptions, progress: Progress, clien
         if not loaded.shards:
             return train(data, options, workers, progress, deadline)
 
-        is_large = data.source.total_rows >= LARGE_ROWS
-        streams = options.algorithm == "sgd" or (is_large and options.algorithm in (None, "blend"))
-        misfits = Misfits()
-        feeds = make_feeds(loaded.shards, data, options.seed, progress, misfits)
-        fitted = train(data, options, workers, progress, deadline, feeds if streams else None)
+        can_stream, unused = (
+            ALGORITHMS[first_algorithm(data.source.total_rows, options.algorithm)].can_stream,
+            UnusedCells(),
+        )
+        streams = make_streams(loaded.shards, data, progress, unused) if can_stream else None
+        fitted = train(data, options, workers, progress, deadline, streams)
         report = fitted.model.report
-        if counted := misfits.notices(data.columns, dataset.describe):  # in all rows, not the sample's
+        if counted := unused.notices(data.columns, dataset.describe):  # in all rows, not the sample's
             report["notices"] = [found for found in report["notices"] if found["code"] != "unparsed-cells"] + counted
         _state_the_sample(report, len(data.y), loaded.shards.where)
         return fitted
@@ -50,6 +52,7 @@ def _state_the_sample(report: Report, rows: int, where: str) -> None:
     report["explanation"].append(
         f"Column kinds, vocabulary, held-out rows, data checks and suspects come from {sample}."
     )
-    if others := [TITLES[one["algorithm"]] for one in report["trials"] if one["algorithm"] not in ("sgd", "blend")]:
+    tried = [trial["algorithm"] for trial in report["trials"]]
+    if others := [TITLES[name] for name in tried if not ALGORITHMS[name].can_stream]:
         message = f"{', '.join(others)} cannot stream, and learned from {sample}. Raise --memory to use them all."
         report["notices"].append(notice("sampled", message))

@@ -6,18 +6,20 @@ import numpy as np
 
 from selector.errors import ClassifyError
 from selector.flowchart import first_algorithm
-from selector.model.columns.column import Coded
+from selector.model.columns.cells import factorize, is_blank
+from selector.model.columns.column import Column
 from selector.model.columns.parser import Parser
+from selector.model.columns.values import Values
 from selector.options import FitOptions
 from selector.progress import Progress
 from selector.report import InspectedColumn, Inspection, notice
 from selector.tables.dataset import Dataset
-from selector.tables.table import Table, distinct, find_column, is_blank
-from selector.training.kinds import decide_kinds
+from selector.tables.table import Table, find_column
+from selector.training.kinds.decide import decide_kinds
 from selector.training.prepare import decide_columns, resolve_kinds
 from selector.workflows.loading import load
 
-_EXAMPLES = 3
+_EXAMPLES, _EXAMPLE_ROWS, _EXAMPLE_CHARACTERS = 3, 200, 200
 
 
 def inspect_dataset(dataset: Dataset, options: FitOptions, progress: Progress) -> Inspection:
@@ -30,8 +32,7 @@ def inspect_dataset(dataset: Dataset, options: FitOptions, progress: Progress) -
             table, target, reason, classes = loaded.table, None, "", {}
             notices = [*dataset.notices, notice("no-target", str(refusal))]
             forced = resolve_kinds(table.names, options.kinds)
-            typing = decide_kinds(table, forced, dataset.options, dataset.about.get("delimiter"), loaded.rows)
-            columns, guesses = typing.columns, typing.notices
+            columns, guesses = decide_kinds(table, forced, dataset.options, dataset.about.get("delimiter"), loaded.rows)
         else:
             table, target, reason, classes = source.table, source.target, source.target_reason, source.classes
             notices = source.notices
@@ -41,34 +42,31 @@ def inspect_dataset(dataset: Dataset, options: FitOptions, progress: Progress) -
             notice("sampled", f"Kinds and empty cells were judged on a random sample of {len(table):,} rows.")
         )
 
-    parser = Parser(columns, table.names, dataset.title)
-    values = dict(zip((column.name for column in parser.columns), parser.parse(table), strict=True))
-    entries: list[InspectedColumn] = []
-    for column in columns:
-        parsed = values.get(column.name)
-        empty = is_blank(table.cells[column.name]) if parsed is None or isinstance(parsed, Coded) else np.isnan(parsed)
-        examples = _examples(table, column.name, np.flatnonzero(~empty)[:200])
-        entries.append(
-            {
-                "name": column.name,
-                "kind": column.kind,
-                "reason": column.reason,
-                "empty": int(empty.sum()),
-                "examples": examples,
-            }
-        )
+    parser = Parser(columns)
+    values, unused = parser.parse(table)
+    by_name = dict(zip(parser.names, values, strict=True))
     return {
         "file": {"name": dataset.title} | dataset.about,
         "rows": loaded.rows,
-        "columns": entries,
+        "columns": [_describe(table, column, by_name.get(column.name)) for column in columns],
         "target": target,
         "target_reason": reason,
         "classes": classes,
         "start": first_algorithm(sum(classes.values()) or loaded.rows),
-        "notices": notices + guesses + parser.misfits.notices(columns, dataset.describe),
+        "notices": notices + guesses + unused.notices(columns, dataset.describe),
     }
 
 
-def _examples(table: Table, name: str, rows: np.ndarray) -> list[str]:
-    cells = table.cells[name].slice(0, int(rows[-1]) + 1 if len(rows) else 0).take(rows)
-    return [cell.strip()[:200] for cell in distinct(cells)[1][:_EXAMPLES].to_pylist()]
+def _describe(table: Table, column: Column, values: Values | None) -> InspectedColumn:
+    cells = table.cells[column.name]
+    empty = np.isnan(values) if isinstance(values, np.ndarray) else is_blank(cells)
+    rows = np.flatnonzero(~empty)[:_EXAMPLE_ROWS]
+    distinct = factorize(cells[: rows.max(initial=-1) + 1].take(rows))[1]
+    examples = [cell.strip()[:_EXAMPLE_CHARACTERS] for cell in distinct[:_EXAMPLES].to_pylist()]
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "reason": column.reason,
+        "empty": int(empty.sum()),
+        "examples": examples,
+    }

@@ -6,8 +6,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from selector.flowchart import LARGE_ROWS
 from selector.options import FitOptions, usable_cores
 from selector.progress import Progress
@@ -21,12 +19,13 @@ from selector.training.target import (
     check_class_count,
     choose_target,
     count_labels,
+    labelled_rows,
     named_target,
-    read_labels,
     settle_classes,
 )
 
-_MOST_SAMPLE_ROWS = 250_000
+_MAX_SAMPLE_ROWS = 250_000
+_GUESSED_GROWTH = 16  # where the share read so far is not known
 
 
 @dataclass
@@ -40,14 +39,13 @@ class Loaded:
         return self.shards.rows if self.shards else len(self.table)
 
     def count_labels(self, target: str) -> Counter[str]:
-        return self.shards.count_labels(target) if self.shards else count_labels(read_labels(self.table.cells[target]))
+        return self.shards.count_labels(target) if self.shards else count_labels(self.table.cells[target])
 
     def labelled(self, options: FitOptions) -> Labelled:
         data = self.dataset
         target, reason = choose_target(self.table, options.target, claimed_columns(data.names, options))
         classes, notices = settle_classes(self.count_labels(target), target)
-        labels = read_labels(self.table.cells[target])
-        table = self.table.take(np.array([bool(key) for key in labels.keys])[labels.codes])
+        table, _ = labelled_rows(self.table, target, list(classes))
         if self.shards:
             table = self.shards.with_every_class(table, target, classes)
         return Labelled(table, target, reason, classes, data.notices + notices, data.options, data.about, data.describe)
@@ -63,7 +61,7 @@ def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any 
     rows = size = 0
     for table, fraction in batches:
         if named and not head:
-            check_class_count(count_labels(read_labels(table.cells[named[0]])), named[0])
+            check_class_count(count_labels(table.cells[named[0]]), named[0])
         head.append((table, fraction))
         rows, size = rows + len(table), size + footprint(table)
         progress.advance(rows, fraction)
@@ -87,9 +85,9 @@ def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any 
             head.clear()
             shards = DistributedShards(client, dataset, shard_bytes, options.seed, progress)
         else:
-            expected = size / fraction if fraction else 16 * size
+            expected = size / fraction if fraction else _GUESSED_GROWTH * size
             threads = usable_cores(options.jobs)
             shards = stack.enter_context(spill(all_batches(), expected, shard_bytes, options.seed, threads, progress))
         progress.stage("Taking a sample")
-        sample = shards.sample(sample_footprint(options.memory, shards.rows >= LARGE_ROWS), _MOST_SAMPLE_ROWS)
+        sample = shards.sample(sample_footprint(options.memory, shards.rows >= LARGE_ROWS), _MAX_SAMPLE_ROWS)
         yield Loaded(dataset, sample, shards)

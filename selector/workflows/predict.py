@@ -6,22 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from selector.algorithms.knn import Neighbours
 from selector.errors import plural
-from selector.model.features.encoder import Features
+from selector.model.columns.cells import as_strings
+from selector.model.columns.parser import Parser
 from selector.model.model import Model
-from selector.model.reasons.rows import nearest_rows, strongest_effects
+from selector.model.reasons.rows import reasons
 from selector.progress import Progress
 from selector.report import NO_BETTER, Notice, notice
-from selector.spelling import fold
 from selector.tables.dataset import Dataset
-from selector.tables.table import Table, as_strings, beside, find_column
+from selector.tables.table import Table, beside, find_column
 from selector.tables.writers import Writer
 from selector.workers import read_ahead
-from selector.workflows.intake import Findings, Intake, Parsed
+from selector.workflows.new_data import InputChecks, NewData
 
 _DECIMALS = 6
-_REASON_CELLS = 500_000
+_MAX_REASON_ROWS, _MAX_REASON_CELLS = 5_000, 500_000  # in a batch
 
 
 @dataclass(frozen=True)
@@ -33,75 +32,61 @@ class PredictOptions:
 
 
 @dataclass
-class Answers:
+class OutputBatch:
     rows: pa.Table
-    findings: Findings
+    checks: InputChecks
     unsure: int
     fraction: float | None  # of the input, once these rows are done
 
 
 class Predictor:
     def __init__(self, model: Model, dataset: Dataset, options: PredictOptions) -> None:
-        self.model = model
-        self.options = options
-        self.intake = Intake(model, dataset)
-        by_folded = {fold(name): name for name in dataset.names}
-        ids = [by_folded.get(fold(column.name)) for column in model.columns if column.kind == "id"]
+        self.model, self.options, self.data = model, options, NewData(model, dataset)
+        ids = [self.data.find(column.name) for column in model.state.columns if column.kind == "id"]
         kept = [find_column(name, dataset.names, "--keep") for name in options.keep]
         self.copied = list(dict.fromkeys([*filter(None, ids), *kept]))
 
-    def answer_all(self, batches: Iterable[tuple[Table, float | None]], threads: int = 1) -> Iterator[Answers]:
-        step = self.model.batch_rows
+    def answer_all(self, tables: Iterable[tuple[Table, float | None]], threads: int = 1) -> Iterator[OutputBatch]:
+        max_rows = self.model.batch_rows
         if self.options.reasons:
-            step = min(step, 5_000, max(_REASON_CELLS // len(self.model.used), 1))
+            max_rows = min(max_rows, _MAX_REASON_ROWS, _MAX_REASON_CELLS // len(self.model.columns))
+        batches = (
+            (batch, parser, fraction)
+            for table, fraction in tables
+            for _, batch, parser in self.data.batches(table, max_rows)
+        )
+        return read_ahead(lambda one: self._answer(*one), batches, 1 if self.model.learner.uses_all_cores else threads)
 
-        def parsed() -> Iterator[tuple[Parsed, float | None]]:
-            for table, fraction in batches:
-                for start in range(0, len(table), step):
-                    yield self.intake.parse(table.slice(start, min(start + step, len(table)))), fraction
-
-        # Neighbour queries and trees use every core by themselves.
-        is_light = self.model.learner.kind in ("linear", "naive-bayes")
-        return read_ahead(lambda item: self._answer(*item), parsed(), threads if is_light else 1)
-
-    def _answer(self, parsed: Parsed, fraction: float | None) -> Answers:
+    def _answer(self, table: Table, parser: Parser, fraction: float | None) -> OutputBatch:
         model, options = self.model, self.options
-        features = parsed.encode(model)
-        probabilities = model.probabilities(features)
-        chosen = model.calibration.choose(probabilities)
-        confidence = probabilities[np.arange(len(chosen)), chosen].round(_DECIMALS)
+        answers = model.answer(table, parser)
+        confidence = answers.confidence.round(_DECIMALS)
         unsure = confidence < (options.min_confidence or 0)
-        labels = pa.DictionaryArray.from_arrays(pa.array(chosen.astype(np.int32), mask=unsure), model.labels)
+        labels = pa.DictionaryArray.from_arrays(
+            pa.array(answers.predicted.astype(np.int32), mask=unsure), model.classes
+        )
         own = {"prediction": labels, "confidence": pa.array(confidence)}
         if options.probabilities:
-            own |= {
-                f"p_{label}": pa.array(probabilities[:, i].round(_DECIMALS)) for i, label in enumerate(model.labels)
-            }
+            for label, column in zip(model.classes, answers.probabilities.T, strict=True):
+                own[f"p_{label}"] = pa.array(column.round(_DECIMALS))
         if options.reasons:
-            reasons = self._reasons(parsed, features, chosen)
+            by_row = reasons(model, answers, options.reasons)
             for i in range(options.reasons):
-                own[f"reason_{i + 1}"] = pa.array([row[i] if i < len(row) else "" for row in reasons], pa.string())
-        copied = beside({name: as_strings(parsed.table.cells[name]) for name in self.copied}, own)
-        return Answers(pa.table(copied | own), parsed.findings, int(unsure.sum()), fraction)
+                own[f"reason_{i + 1}"] = pa.array([row[i] if i < len(row) else "" for row in by_row], pa.string())
+        copied = beside({name: as_strings(table.cells[name]) for name in self.copied}, own)
+        return OutputBatch(pa.table(copied | own), InputChecks.of(model, answers.inputs), int(unsure.sum()), fraction)
 
-    def _reasons(self, parsed: Parsed, features: Features, chosen: np.ndarray) -> list[list[str]]:
-        model, count = self.model, self.options.reasons
-        if isinstance(model.learner, Neighbours):
-            return nearest_rows(model.learner, features, count, model.row_names, model.labels)
-        names, scale = [column.name for column in model.used], model.calibration.scale
-        return strongest_effects(model.learner, features, chosen, count, names, parsed.cells, parsed.values, scale)
-
-    def write(self, answers: Iterable[Answers], writer: Writer, progress: Progress) -> tuple[int, list[Notice]]:
+    def write(self, batches: Iterable[OutputBatch], writer: Writer, progress: Progress) -> tuple[int, list[Notice]]:
         """The number of rows written, and the notices."""
-        findings, rows, unsure = Findings(), 0, 0
+        checks, rows, unsure = InputChecks(), 0, 0
         progress.stage("Predicting")
-        for batch in answers:
+        for batch in batches:
             writer.write(batch.rows)
-            findings.merge(batch.findings)
+            checks.merge(batch.checks)
             rows, unsure = rows + len(batch.rows), unsure + batch.unsure
             progress.advance(rows, batch.fraction)
         notices = [found for found in self.model.report["notices"] if found["code"] == NO_BETTER]
-        notices += self.intake.notices(findings)
+        notices += self.data.notices(checks)
         if (least := self.options.min_confidence) is not None:
             message = f"{unsure:,} of {plural(rows, 'row')} had a confidence under {least:g} and got no prediction."
             notices.append(notice("unsure", message))

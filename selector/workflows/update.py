@@ -1,144 +1,154 @@
-"""Continue an SGD or Naive Bayes model on new rows."""
+"""Continue a model on new rows, and score it again on the folds that `fit` would make of them."""
 
+from collections import Counter
 from copy import deepcopy
-from dataclasses import replace
-from typing import Final, cast
+from typing import Final
 
-import numpy as np
+from msgspec.structs import replace
 
-from selector.algorithms.base import Learner
-from selector.algorithms.linear import Linear
-from selector.algorithms.naive_bayes import Bayes
-from selector.algorithms.sgd import Stepper
+from selector.algorithms.base import Continuation
+from selector.algorithms.registry import ALGORITHMS
 from selector.errors import ClassifyError, listing, plural, quote
 from selector.flowchart import TITLES
-from selector.model.columns.column import fingerprint_rows
-from selector.model.features.encoder import Features
-from selector.model.model import Model
-from selector.options import DEFAULT_MEMORY, Metric, usable_cores
+from selector.model.columns.conventions import Conventions
+from selector.model.columns.values import hash_rows
+from selector.model.model import Model, members_of
+from selector.options import DEFAULT_MEMORY, usable_cores
 from selector.progress import Progress
-from selector.report import NO_BETTER, Report, notice
+from selector.report import NO_BETTER, Assessment, Report, notice
 from selector.streaming.budget import shard_footprint
+from selector.streaming.shards import Shards
 from selector.streaming.spill import spill
 from selector.tables.dataset import Dataset
-from selector.training.assessment import Tally, to_blocks
+from selector.training.assessment import PredictionCounts, to_buckets
+from selector.training.checks.overlap import count_repeats, extend_sample
 from selector.training.checks.verdict import no_better_than_guessing, verdict
-from selector.training.engine import UPDATABLE, solver_settings
-from selector.training.target import class_numbers, read_labels
+from selector.training.target import labelled_rows, unlabelled_rows
+from selector.training.train import solver_settings
+from selector.training.validation import Scheme, check_splits, plan_validation
 from selector.workers import Workers
-from selector.workflows.intake import Findings, Intake
+from selector.workflows.new_data import InputChecks, NewData
 
-_FOLDS = 5
-_LEAST_SCORED = 30
-_ALL_FOLDS_ROWS = 20_000
-_MOST_REPEATS = 0.1
+_EXPECTED_SHARDS = 8  # a guess; shards that come out too large are split again
+_SAMPLE_ROWS = 100_000
+_MIN_SCORED_ROWS = 30
+_MAX_REPEATS = 0.1  # of the new rows
 _OUTDATED: Final = "score-outdated"
+_REFIT = "Refit with classify fit on the old and new rows together."
 
 
-class _Continuation:
-    """A learner as it takes in shard after shard."""
-
-    def __init__(self, model: Model) -> None:
-        self.learner: Learner = model.learner
-        self.report = model.report
-        self.rows = model.report["rows"]
-        self.moving = model.learner.weights if isinstance(model.learner, Linear) else np.zeros(0)
-
-    def learn(self, features: Features, y: np.ndarray) -> None:
-        if not len(y):
-            return
-        self.rows += len(y)
-        if isinstance(self.learner, Bayes):
-            self.learner = self.learner.continued(features, y)
-            return
-        linear, parameters = cast(Linear, self.learner), self.report["parameters"]
-        step = Stepper(parameters, linear.classes, linear.multiclass, usable_cores()).slowed(parameters["epochs"])
-        self.moving = step(self.moving, features, y, self.report["settings"]["seed"] + self.rows)
-        # The model is an average over all rows so far, so a few new ones cannot undo what many taught.
-        share = np.float32(len(y) / self.rows)
-        self.learner = replace(linear, weights=(1 - share) * linear.weights + share * self.moving)
+class _CannotScoreError(Exception):
+    """Why the new rows cannot measure the updated model."""
 
 
-def check_updatable(report: Report) -> None:
-    if report["algorithm"] not in UPDATABLE:
-        raise ClassifyError(
-            f"A {TITLES[report['algorithm']]} model cannot be updated; only SGD and Naive Bayes can. "
-            "Refit with classify fit on the old and new rows together."
-        )
+def resume(model: Model) -> Continuation:
+    training = model.state.training
+    if continuation := ALGORITHMS[training.algorithm].resume(model.learner, training.n_rows, training.seed):
+        return continuation
+    able = " and ".join(TITLES[name] for name, algorithm in ALGORITHMS.items() if algorithm.can_update)
+    raise ClassifyError(f"A {TITLES[training.algorithm]} model cannot be updated; only {able} can. {_REFIT}")
+
+
+class _Folds:
+    """Copies of the update, each of which leaves out one fold of the new rows."""
+
+    def __init__(self, data: NewData, shards: Shards, target: str, labels: Counter[str]) -> None:
+        if labels.total() < _MIN_SCORED_ROWS:
+            raise _CannotScoreError(f"{plural(labels.total(), 'new row')} are too few to measure on")
+        if len(labels) < 2:
+            raise _CannotScoreError("the new rows all have one class")
+        self.model = model = data.model
+        sample = shards.with_every_class(shards.sample(DEFAULT_MEMORY // 4, _SAMPLE_ROWS), target, labels)
+        self.table, self.y = labelled_rows(sample, target, model.classes)
+        self.parser = data.conventions().settle(self.table)
+        inputs, scheme = model.encode(self.table, self.parser), self._scheme(data, labels.total())
+        try:
+            self.validation = plan_validation(self.table, inputs.values, inputs.X, self.y, scheme)
+            check_splits(self.validation.splits)
+        except ClassifyError:
+            raise _CannotScoreError("none of the new rows can be held out from the others") from None
+        self.copies = [(holdout, resume(model)) for holdout in self.validation.holdouts(self.table)]
+
+    def _scheme(self, data: NewData, n_rows: int) -> Scheme:
+        training, time = self.model.state.training, self.model.state.training.time
+        for name in filter(None, [training.group, time.name if time else None]):
+            if data.find(name) is None:
+                raise _CannotScoreError(f"the new rows lack the column {quote(name)}, by which fit held rows out")
+        if time:
+            (time,) = data.conventions(column=time).settle(self.table).columns
+        return Scheme(n_rows, training.seed, training.group and data.find(training.group), time)
+
+    def assess(self) -> Assessment:
+        splits, scheme, counts = self.validation.splits, self.validation.scheme, PredictionCounts(self.model.classes)
+        buckets = to_buckets(splits.groups)
+        for (_, test), (_, copy) in zip(splits.pairs, self.copies, strict=True):
+            answers = self.model.replace(members=members_of(copy.learner)).answer(self.table.take(test), self.parser)
+            counts.add(self.y[test], answers.predicted, answers.confidence, buckets[test])
+        how = f" ({splits.method})" if scheme.group or scheme.time else ""
+        return counts.assess(self.model.state.training.metric, f"new rows held out of the last update{how}")
 
 
 def update_model(model: Model, dataset: Dataset, target: str | None, progress: Progress) -> Model:
-    intake, findings, labels = Intake(model, dataset), Findings(), model.labels
-    target, threads = intake.label_column(target), usable_cores()
-    shard_bytes = shard_footprint(DEFAULT_MEMORY)
+    data, threads, shard_bytes = NewData(model, dataset), usable_cores(), shard_footprint(DEFAULT_MEMORY)
+    target, report = data.label_column(target), deepcopy(model.report)
     with (
-        spill(dataset.batches(), 8 * shard_bytes, shard_bytes, 0, threads, progress) as shards,
+        spill(dataset.batches(), _EXPECTED_SHARDS * shard_bytes, shard_bytes, 0, threads, progress) as shards,
         solver_settings(Workers(threads)),
     ):
-        counts = shards.count_labels(target)
-        unlabelled = counts.pop("", 0)
-        if unseen := [label for label in counts if label not in model.report["classes"]]:
-            raise ClassifyError(
-                f"{dataset.title} has {plural(len(unseen), 'class', 'classes')} that the model never saw: "
-                f"{listing(unseen)}. Refit with classify fit on the old and new rows together."
-            )
-        if not counts:
-            raise ClassifyError(f"{dataset.title} has no labels: column {quote(target)} is empty.")
-
-        # Beside the real one, rehearsals each leave out a fold of the new rows, and are scored on it.
-        final, rows = _Continuation(model), counts.total()
-        rehearsals = [_Continuation(model) for _ in range(_FOLDS if rows <= _ALL_FOLDS_ROWS else 1)]
-        held_out: list[tuple[int, Features, np.ndarray, np.ndarray]] = []
-        room, repeats, sketch = _ALL_FOLDS_ROWS, 0.0, model.sketch
+        labels = shards.count_labels(target)
+        unlabelled = labels.pop("", 0)
+        _check_labels(labels, model, dataset, target)
+        folds, obstacle = None, ""
+        try:
+            folds = _Folds(data, shards, target, labels)
+        except _CannotScoreError as error:
+            obstacle = str(error)
         progress.stage("Learning the new rows")
-        for table in shards.tables():
-            y = class_numbers(read_labels(table.cells[target]), labels)
-            table, y = table.take(y >= 0), y[y >= 0]
-            if not len(y):
-                continue
-            parsed = intake.parse(table, by_part=False)
-            features, units = parsed.encode(model), table.places
-            findings.merge(parsed.findings)
-            if model.sketch and sketch:
-                units = fingerprint_rows(parsed.values)  # copies share a fold
-                repeats, sketch = repeats + model.sketch.repeats_in(units), sketch.extended(units)
-            final.learn(features, y)
-            for fold, rehearsal in enumerate(rehearsals):
-                train, test = (np.flatnonzero(units % _FOLDS != fold), np.flatnonzero(units % _FOLDS == fold)[:room])
-                rehearsal.learn(features.take(train), y[train])
-                if len(test):
-                    held_out.append((fold, features.take(test), y[test], units[test]))
-                    room -= len(test)
-            progress.advance(final.rows - model.report["rows"], (final.rows - model.report["rows"]) / rows)
+        updated, checks, repeats = _learn(model, data.conventions(), shards, target, folds, progress)
 
-    report = deepcopy(model.report)
-    report["rows"] += rows
-    report["classes"] = {label: count + counts[label] for label, count in report["classes"].items()}
+    if folds and repeats > _MAX_REPEATS * labels.total():
+        folds, obstacle = None, "many of the new rows were already learned"
     report["notices"] = [found for found in report["notices"] if found["code"] != _OUTDATED]
-    obstacle = (
-        f"{plural(rows, 'new row')} are too few to measure on" if rows < _LEAST_SCORED
-        else "the new rows all have one class" if len(counts) < 2
-        else "many of the new rows were already learned" if repeats > _MOST_REPEATS * rows
-        else None
-    )  # fmt: skip
-    if obstacle:
-        outcome = _keep_score(report, obstacle)
-    else:
-        tally = Tally(labels)
-        for fold, features, y, units in held_out:
-            probabilities = replace(model, learner=rehearsals[fold].learner).probabilities(features)
-            chosen = model.calibration.choose(probabilities)
-            tally.add(y, chosen, probabilities[np.arange(len(y)), chosen], to_blocks(units))
-        outcome = _restate_score(report, tally)
-    added = intake.notices(findings)
-    if unlabelled:
-        added.append(
-            notice("unlabelled-rows", f"Left out {plural(unlabelled, 'row')} with no label in {quote(target)}.")
-        )
+    outcome = _restate_score(report, folds.assess()) if folds else _keep_score(report, obstacle)
+    added = data.notices(checks) + (folds.validation.notices if folds else []) + unlabelled_rows(unlabelled, target)
     report["notices"] += [found for found in added if found not in report["notices"]]
-    text = f"Updated with {plural(rows, 'row')} from {dataset.title}. {outcome}"
-    report["updates"].append({"data": dataset.title, "rows": rows, "text": text})
-    return replace(model, report=report, learner=final.learner, sketch=sketch)
+    _record_update(report, labels, dataset.title, outcome)
+    return Model(updated.state, report)
+
+
+def _check_labels(labels: Counter[str], model: Model, dataset: Dataset, target: str) -> None:
+    known = set(model.classes)
+    if unseen := [label for label in labels if label not in known]:
+        count = plural(len(unseen), "class", "classes")
+        raise ClassifyError(f"{dataset.title} has {count} that the model never saw: {listing(unseen)}. {_REFIT}")
+    if not labels:
+        raise ClassifyError(f"{dataset.title} has no labels: column {quote(target)} is empty.")
+
+
+def _learn(
+    model: Model, conventions: Conventions, shards: Shards, target: str, folds: _Folds | None, progress: Progress
+) -> tuple[Model, InputChecks, float]:
+    """One pass for the model and all its copies. Also gives what was noticed, and how many rows it already knew."""
+    final, checks, row_sample = resume(model), InputChecks(), model.state.row_sample
+    n_rows, repeats = 0, 0.0
+    for table in shards.tables():
+        table, y = labelled_rows(table, target, model.classes)
+        if not len(y):
+            continue
+        inputs = model.encode(table, conventions.settle(table))
+        checks.merge(InputChecks.of(model, inputs))
+        if model.state.row_sample and row_sample:
+            hashes = hash_rows(inputs.values)
+            repeats += count_repeats(model.state.row_sample, hashes)
+            row_sample = extend_sample(row_sample, hashes)
+        final.partial_fit(inputs.X, y)
+        for holdout, copy in folds.copies if folds else []:
+            if len(rows := holdout.training_rows(table, inputs.values)):
+                copy.partial_fit(inputs.X.take(rows), y[rows])
+        n_rows += len(y)
+        progress.advance(n_rows, n_rows / shards.rows)
+    training = replace(model.state.training, n_rows=model.state.training.n_rows + n_rows)
+    return model.replace(members=members_of(final.learner), row_sample=row_sample, training=training), checks, repeats
 
 
 def _keep_score(report: Report, obstacle: str) -> str:
@@ -149,12 +159,18 @@ def _keep_score(report: Report, obstacle: str) -> str:
     return "The score was not measured again."
 
 
-def _restate_score(report: Report, tally: Tally) -> str:
+def _restate_score(report: Report, assessment: Assessment) -> str:
     before = report["score"]["value"]
-    assessment = tally.assess(cast(Metric, report["score"]["metric"]), "new rows held out of the last update")
     report["score"], report["per_class"] = assessment["score"], assessment["per_class"]
     report["confusion"], report["calibration"] = assessment["confusion"], assessment["calibration"]
     others = [found for found in report["notices"] if found["code"] != NO_BETTER]
     report["notices"] = no_better_than_guessing(report["score"]) + others
     report["verdict"] = verdict(assessment, report["notices"])
     return f"The score went from {before:.3f} to {report['score']['value']:.3f}, now measured on held-out new rows."
+
+
+def _record_update(report: Report, labels: Counter[str], title: str, outcome: str) -> None:
+    report["rows"] += labels.total()
+    report["classes"] = {label: count + labels[label] for label, count in report["classes"].items()}
+    text = f"Updated with {plural(labels.total(), 'row')} from {title}. {outcome}"
+    report["updates"].append({"data": title, "rows": labels.total(), "text": text})

@@ -1,1 +1,1 @@
-"""Cells to values: column kinds are decided once, at fit, and only applied later."""
+"""Cells to values, by the rules that the fit settled."""

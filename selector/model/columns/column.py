@@ -1,64 +1,38 @@
-"""A column's rule, and the values that applying the rules gives."""
+"""A column's kind, and the rule by which its cells are read."""
 
-from dataclasses import dataclass
-from hashlib import blake2b
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
-import numpy as np
+from msgspec import Meta
 
+from selector.model.saved import Saved, Weight
 from selector.options import Kind
 
-USED_KINDS = ("number", "category", "text", "date")
+DAY = 86_400
+_UNUSED_KINDS = ("id", "ignored")
 
 
-@dataclass
-class Column:
+class Column(Saved, frozen=True):
     name: str
-    kind: Kind
+    kind: Kind | Literal["matrix"]  # a sparse matrix, given from Python, counts as one column
     reason: str
-    decimal: str = "."
+    decimal: Literal[".", ","] = "."
     unit: str = ""  # "%" or a word typed after every number
-    typical: float | None = None  # the median size of its numbers, which settles an ambiguous spelling
+    factor: Weight = 1.0  # for a file that has percentages where training had fractions, or the reverse
+    typical: Annotated[float, Meta(gt=0, le=1e100)] | None = None  # median size: it settles an ambiguous spelling
     day_first: bool | None = None
-    zone: int | None = None  # seconds east of UTC, if the dates named a zone
-    words: float = 0.0  # in an average cell of text
+    zone: Annotated[int, Meta(ge=-5 * DAY, le=5 * DAY)] | None = None  # seconds east of UTC, if the dates named one
+    words: Weight = 0.0  # in an average cell of text
 
     @property
     def is_used(self) -> bool:
-        return self.kind in USED_KINDS
+        return self.kind not in _UNUSED_KINDS
 
 
-@dataclass
-class Coded:
-    """Categories or texts: row `i` holds `keys[codes[i]]`. Keys are folded and distinct."""
-
-    codes: np.ndarray
-    keys: list[str]
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "Coded":
-        used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Coded(codes, [self.keys[code] for code in used.tolist()])
-
-    def fingerprints(self) -> np.ndarray:
-        digests = b"".join(blake2b(key.encode(), digest_size=8).digest() for key in self.keys)
-        return np.frombuffer(digests, dtype="<u8")[self.codes]
+def used(columns: Sequence[Column]) -> list[Column]:
+    """The columns that are learned from. Below the parser, a column's number is its position among these."""
+    return [column for column in columns if column.is_used]
 
 
-# Numbers and dates (in seconds) are floats with NaN for empty.
-Values = np.ndarray | Coded
-
-
-def fingerprint_rows(columns: list[Values]) -> np.ndarray:
-    """One 64-bit hash a row, equal for rows with equal values, in any file."""
-    mixed = np.zeros(len(columns[0]), dtype=np.uint64)
-    for values in columns:
-        if isinstance(values, Coded):
-            mixed ^= values.fingerprints()
-        else:
-            mixed ^= np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
-        mixed ^= mixed >> np.uint64(32)
-        mixed = mixed * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
-        mixed ^= mixed >> np.uint64(29)
-    return mixed
+def positions_of(columns: Sequence[Column], kind: str) -> list[int]:
+    return [position for position, column in enumerate(columns) if column.kind == kind]

@@ -1,6 +1,7 @@
 """Dates and times in the usual spellings."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,11 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selector.errors import quote
+from selector.model.columns.cells import LONGEST_VALUE, PLACEHOLDERS, factorize, is_numeric
+from selector.model.columns.column import DAY
+from selector.report import Notice, notice
 from selector.spelling import fold
-from selector.tables.cells import PLACEHOLDERS
-from selector.tables.table import distinct
 
-DAY = 86_400
+HOUR, MONTHS_A_YEAR = 3_600, 12
+_UNIX_YEAR = 1970
+_UNIX_SPREADSHEET_DAY = 25_569  # 1 January 1970, as a spreadsheet counts days
+_FIRST_SHORT_YEAR = 69  # as in POSIX: 69 is 1969, and 68 is 2068
+_ISO = r"^[1-9]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?$"
 _MONTH_NAMES = [
     "jan janv januar january",
     "feb févr februar february",
@@ -56,8 +63,8 @@ _PATTERNS = [
 
 def _zone_seconds(zone: str) -> float:
     if found := re.search(r"([-+])(\d\d?):?(\d\d)?$", zone):
-        return int(found[1] + "1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60)
-    return _ZONE_HOURS.get(zone, np.nan) * 3600
+        return int(found[1] + "1") * (int(found[2]) * HOUR + int(found[3] or 0) * 60)
+    return _ZONE_HOURS.get(zone, np.nan) * HOUR
 
 
 def _numbers(digits: pa.Array) -> np.ndarray:
@@ -71,11 +78,11 @@ class Dates:
     cells: pa.ChunkedArray
 
     def __post_init__(self) -> None:
-        self.codes, spellings = distinct(self.cells)
+        self.codes, spellings = factorize(self.cells)
         if pc.all(pc.string_is_ascii(spellings)).as_py():
             self.texts = pc.replace_substring(pc.ascii_lower(pc.ascii_trim_whitespace(spellings)), "  ", " ")
         else:
-            self.texts = pa.array([fold(cell[:100]) for cell in spellings.to_pylist()], pa.string())
+            self.texts = pa.array([fold(cell[:LONGEST_VALUE]) for cell in spellings.to_pylist()], pa.string())
         count = len(self.texts)
         self.parts = {name: np.zeros(count, dtype=np.int64) for name in ("year", "month", "first", "next")}
         self.parts["day"] = np.ones(count, dtype=np.int64)
@@ -96,38 +103,44 @@ class Dates:
             self.parts[name][rows] = _numbers(fields[name])
         year = self.parts["year"][rows]
         two_digits = pc.binary_length(fields["year"]).to_numpy() == 2
-        self.parts["year"][rows] = year + two_digits * np.where(year < 69, 2000, 1900)
+        self.parts["year"][rows] = year + two_digits * np.where(year < _FIRST_SHORT_YEAR, 2000, 1900)
         if "name" in fields:
             self.parts["month"][rows] = [_MONTHS[name] for name in fields["name"].to_pylist()]
         if "hour" in fields:
-            hour, minute, second = (_numbers(fields[name]) for name in ("hour", "minute", "second"))
-            half = pc.binary_join_element_wise(fields["before"], fields["after"], "")
-            is_pm, is_am = (
-                pc.match_substring_regex(half, pattern).to_numpy(zero_copy_only=False)
-                for pattern in ("p|下|晚|中", "a|上午|凌")
-            )
-            hour = np.where(is_pm | is_am, hour % 12 + 12 * is_pm, hour)
-            is_valid = (hour <= 24) & (minute < 60) & (second <= 60)
-            self.clock[rows] = np.where(is_valid, hour * 3600 + minute * 60 + second, np.nan)
-            codes, zones = distinct(pa.chunked_array([fields["zone"]]))
-            self.zones[rows] = np.array([_zone_seconds(zone) for zone in zones.to_pylist()])[codes]
+            self._store_clock(rows, fields)
+
+    def _store_clock(self, rows: np.ndarray, fields: dict[str, pa.Array]) -> None:
+        hour, minute, second = (_numbers(fields[name]) for name in ("hour", "minute", "second"))
+        half = pc.binary_join_element_wise(fields["before"], fields["after"], "")
+        is_pm, is_am = (
+            pc.match_substring_regex(half, pattern).to_numpy(zero_copy_only=False)
+            for pattern in ("p|下|晚|中", "a|上午|凌")
+        )
+        hour = np.where(is_pm | is_am, hour % 12 + 12 * is_pm, hour)
+        is_valid = (hour <= 24) & (minute < 60) & (second <= 60)
+        self.clock[rows] = np.where(is_valid, hour * HOUR + minute * 60 + second, np.nan)
+        codes, zones = factorize(pa.chunked_array([fields["zone"]]))
+        self.zones[rows] = np.array([_zone_seconds(zone) for zone in zones.to_pylist()])[codes]
 
     @cached_property
     def day_first(self) -> bool | None:
         """The order that most cells which allow only one have; None if none settles it."""
         first, after = self.parts["first"], self.parts["next"]
-        days, months = ((first > 12) & (after <= 12)).sum(), ((after > 12) & (first <= 12)).sum()
+        days, months = (
+            ((first > MONTHS_A_YEAR) & (after <= MONTHS_A_YEAR)).sum(),
+            ((after > MONTHS_A_YEAR) & (first <= MONTHS_A_YEAR)).sum(),
+        )
         return None if days == months else bool(days > months)
 
     @cached_property
     def is_mixed(self) -> bool:
-        return bool((self.parts["first"] > 12).any() and (self.parts["next"] > 12).any())
+        return bool((self.parts["first"] > MONTHS_A_YEAR).any() and (self.parts["next"] > MONTHS_A_YEAR).any())
 
     @cached_property
     def ambiguous(self) -> str | None:
         """A cell such as 03/04/2024, whose date depends on the order."""
         first, after = self.parts["first"], self.parts["next"]
-        either = np.flatnonzero((first != after) & (first <= 12) & (after <= 12))
+        either = np.flatnonzero((first != after) & (first <= MONTHS_A_YEAR) & (after <= MONTHS_A_YEAR))
         return self.texts[int(either[0])].as_py() if len(either) else None
 
     @property
@@ -143,12 +156,12 @@ class Dates:
     def seconds(self, day_first: bool, zone: int | None, serials: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Seconds since 1970 on the clock of `zone`, and the rows whose cell is no date and no placeholder."""
         year, month, day, first, after = (self.parts[name] for name in ("year", "month", "day", "first", "next"))
-        leads_with_day = (first > 12) | (day_first & (after <= 12))
+        leads_with_day = (first > MONTHS_A_YEAR) | (day_first & (after <= MONTHS_A_YEAR))
         day = np.where(first > 0, np.where(leads_with_day, first, after), day)
         month = np.where(first > 0, np.where(leads_with_day, after, first), month)
-        months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+        months = ((year - _UNIX_YEAR) * MONTHS_A_YEAR + month - 1).astype("datetime64[M]")
         days = months.astype("datetime64[D]") + (day - 1)
-        is_real = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+        is_real = (year > 0) & (month >= 1) & (month <= MONTHS_A_YEAR) & (days.astype("datetime64[M]") == months)
         seconds = np.where(is_real, days.astype(np.int64) * DAY + self.clock, np.nan)
         if zone is not None:
             seconds += np.nan_to_num(zone - self.zones)
@@ -164,7 +177,25 @@ class Dates:
 def _from_serial(text: str, zone: int | None) -> float:
     """A spreadsheet's day count, or seconds or milliseconds since 1970."""
     if re.fullmatch(r"[1-7]\d{4}([.,]\d+)?", text):
-        return round((float(text.replace(",", ".")) - 25_569) * DAY)
-    if re.fullmatch(r"\d{9,10}|\d{12,13}", text):
-        return int(text) // (1000 if len(text) > 10 else 1) + (zone or 0)
+        return round((float(text.replace(",", ".")) - _UNIX_SPREADSHEET_DAY) * DAY)
+    if found := re.fullmatch(r"(\d{9,10})(\d{3})?", text):
+        return int(found[1]) + (zone or 0)
     return np.nan
+
+
+def parse_dates(cells: pa.ChunkedArray, day_first: bool, zone: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Seconds since 1970 with NaN for empty, and the rows whose cell is neither a date nor a placeholder."""
+    if not is_numeric(cells) and pc.all(pc.match_substring_regex(cells, _ISO)).as_py():
+        with suppress(pa.ArrowInvalid):  # such as February 30
+            return pc.cast(cells, pa.timestamp("s")).to_numpy().astype(float), np.zeros(0, dtype=int)
+    return Dates(cells).seconds(day_first, zone, serials=True)
+
+
+def guessed_order(name: str, dates: Dates, day_first: bool) -> Notice:
+    assumed, other = ("day", "month") if day_first else ("month", "day")
+    why = "mixes both orders" if dates.is_mixed else "does not show which comes first, day or month"
+    message = (
+        f"Column {quote(name)} {why}; {assumed} first was assumed for dates such as {quote(dates.ambiguous)}. "
+        f"If that is wrong, pass --{other}-first."
+    )
+    return notice("date-order", message)

@@ -1,1 +1,5 @@
-"""Values to matrices. Nothing here sees a label, so encoders are fitted once, outside the folds."""
+"""Values to matrices, in two steps.
+
+Encoders do the costly work once for all folds: they scale numbers, number categories and count terms. Blocks make
+features of the encoded rows, and each algorithm names the blocks that it wants.
+"""

@@ -1,47 +1,101 @@
-"""Categories as one-hot features, kept sparse and capped."""
+"""Categories as ordinal codes, and from those as one-hot features, kept sparse and capped."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from typing import Self
 
 import numpy as np
 
-from selector.model.columns.column import Coded
-from selector.tables.cells import PLACEHOLDERS
+from selector.model.columns.cells import PLACEHOLDERS
+from selector.model.columns.column import Column, positions_of
+from selector.model.columns.values import Categorical, Values
+from selector.model.features.base import Block, Blocks, Encoded, Encoder, Encoders, Entries, feature_budget
+from selector.model.saved import PositiveCount, Saved, require
 
-_MOST_LEVELS = 5_000
-_MOST_REMEMBERED = 50_000
+_FEW_CATEGORIES = 30  # each gets a feature; among more, a category needs two rows
+_MAX_FREQUENT = 5_000
+_MAX_REMEMBERED = 50_000
+_EMPTY_SPELLINGS = ("", "?", "n/a", "null")
 
 
-@dataclass
-class CategoryEncoder:
-    """Levels come most frequent first. One more feature stands for all rare and unseen categories."""
+class Categories(Saved, frozen=True):
+    frequent: list[str]  # commonest first
+    infrequent: list[str]  # seen, but too seldom for a feature
 
-    levels: list[str]
-    rare: list[str]  # seen, but too seldom for a feature
+
+def _rank(values: Categorical, max_frequent: int) -> Categories:
+    counts = np.bincount(values.codes, minlength=len(values.categories)).tolist()
+    order = sorted(range(len(counts)), key=lambda i: (-counts[i], values.categories[i]))
+    kept = min(len(counts) if len(counts) <= _FEW_CATEGORIES else sum(count > 1 for count in counts), max_frequent)
+    ranked = [values.categories[i] for i in order[:_MAX_REMEMBERED]]
+    return Categories(ranked[:kept], ranked[kept:])
+
+
+def _codes_by_category(known: Categories) -> dict[str, int]:
+    """Any placeholder counts as the one that training used for an empty cell."""
+    infrequent = len(known.frequent)
+    codes = dict.fromkeys(known.infrequent, infrequent) | {name: code for code, name in enumerate(known.frequent)}
+    empty = next((codes[spelling] for spelling in _EMPTY_SPELLINGS if spelling in codes), None)
+    return ({"": infrequent} if empty is None else dict.fromkeys(PLACEHOLDERS, empty)) | codes
+
+
+class OrdinalEncoder(Encoder):
+    """A frequent category's code is its rank. The next code stands for all infrequent ones, and the last for unseen."""
+
+    class State(Saved, frozen=True, tag="ordinal-encoder"):
+        columns: list[Categories]
+
+    def __init__(self, state: State, columns: Sequence[Column]) -> None:
+        self.state, self.sources = state, positions_of(columns, "category")
+        require(len(state.columns) == len(self.sources), "its categories do not match its columns")
+        self.n_frequent = np.array([len(known.frequent) for known in state.columns], dtype=np.int32)
+        self._lookups = [(_codes_by_category(known), len(known.frequent) + 1) for known in state.columns]
 
     @classmethod
-    def fit(cls, values: Coded, most: int) -> "CategoryEncoder":
-        counts = np.bincount(values.codes, minlength=len(values.keys)).tolist()
-        order = sorted(range(len(counts)), key=lambda i: (-counts[i], values.keys[i]))
-        kept = len(counts) if len(counts) <= 30 else sum(count > 1 for count in counts)
-        kept = min(kept, most, _MOST_LEVELS)
-        keys = [values.keys[i] for i in order[:_MOST_REMEMBERED]]
-        return cls(keys[:kept], keys[kept:])
+    def fit_transform(
+        cls, columns: Sequence[Column], values: Sequence[Values], n_classes: int
+    ) -> tuple[Self, np.ndarray]:
+        sources = positions_of(columns, "category")
+        share = int(np.clip(feature_budget(n_classes) // max(len(sources), 1), _FEW_CATEGORIES, _MAX_FREQUENT))
+        encoder = cls(cls.State([_rank(values[column], share) for column in sources]), columns)
+        return encoder, encoder.transform(values)
 
-    @property
-    def width(self) -> int:
-        return len(self.levels) + 1
+    def transform(self, values: Sequence[Values]) -> np.ndarray:
+        encoded = np.empty((len(self.sources), values[0].shape[0]), dtype=np.int32)
+        for position, (column, (codes, unseen)) in enumerate(zip(self.sources, self._lookups, strict=True)):
+            ranks = np.array([codes.get(category, unseen) for category in values[column].categories])
+            encoded[position] = ranks.take(values[column].codes)
+        return encoded.T
 
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        positions = dict.fromkeys(self.rare, len(self.levels)) | {key: i for i, key in enumerate(self.levels)}
-        empty = positions.get("", next((positions[key] for key in ("?", "n/a", "null") if key in positions), None))
-        return dict.fromkeys(PLACEHOLDERS, empty) | positions if empty is not None else positions
+    def unseen_rows(self, encoded: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """Each column that has unseen categories, with their rows."""
+        is_unseen = encoded > self.n_frequent
+        for position in np.nonzero(is_unseen.any(axis=0))[0].tolist():
+            yield self.sources[position], np.flatnonzero(is_unseen[:, position])
 
-    def encode(self, values: Coded) -> np.ndarray:
-        other = len(self.levels)
-        return np.array([self._positions.get(key, other) for key in values.keys], dtype=np.int32)[values.codes]
 
-    def unseen_rows(self, values: Coded) -> np.ndarray:
-        unseen = np.array([key != "" and key not in self._positions for key in values.keys], dtype=bool)
-        return np.flatnonzero(unseen[values.codes])
+class OneHot(Block):
+    """A feature for each frequent category, and a last one that all others share."""
+
+    class State(Saved, frozen=True, tag="one-hot"):
+        max_categories: PositiveCount
+
+    max_categories = _MAX_FREQUENT + 1
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        self.state, encoder = state, encoders[OrdinalEncoder]
+        widths = np.minimum(encoder.n_frequent + 1, min(state.max_categories, _MAX_FREQUENT + 1))
+        self.sources = np.repeat(np.array(encoder.sources, dtype=int), widths)
+        self._last, self._starts = widths[:, None] - 1, (np.cumsum(widths, dtype=np.int32) - widths)[:, None]
+
+    @classmethod
+    def fit(cls, X: Encoded, total_rows: int, earlier: Blocks) -> Self:
+        return cls(cls.State(cls.max_categories), X.encoders)
+
+    def transform(self, X: Encoded) -> Entries:
+        return Entries(np.minimum(X[OrdinalEncoder].T, self._last) + self._starts, 1)
+
+
+class CommonCategories(OneHot):
+    """Few enough features for distances and trees."""
+
+    max_categories = 40

@@ -1,104 +1,124 @@
-"""Numbers and dates as features: scaled, bent by splines, and crossed in pairs."""
+"""Numbers and dates, scaled so that no outlier sets the scale."""
 
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
-from selector.model.columns.dates import DAY
+from selector.model.columns.column import DAY, Column, positions_of
+from selector.model.columns.dates import HOUR, MONTHS_A_YEAR
+from selector.model.columns.numbers import LARGEST
+from selector.model.columns.values import Values
+from selector.model.features.base import Block, Encoded, Encoder, Encoders
+from selector.model.saved import Saved, check_floats, check_indices
+from selector.workers import gen_batches
 
-_FITTED_ROWS = 50_000
-_MOST_BENT = 100  # columns; a wider table has enough freedom already
-_MOST_CROSSED = 6
-_LINEAR_SPREADS = 2.0
+_MAX_FITTED_ROWS = 50_000
+_CHUNK_CELLS = 250_000  # small enough to stay in the processor's cache
+_SPREAD_QUANTILES = 0.1, 0.9
+_MIN_SPREAD = 1e-200
+_MIN_DEVIATION = 0.15  # a nearly constant column stays small
+# In spreads from the median: how far the scale is linear, and how much its logarithmic tail can add.
+_LINEAR_RANGE, _TAIL_RANGE = 2.0, 4.0
+_DATE_PARTS = 4
+_DAYS_A_WEEK, _FIRST_WEEKDAY = 7, 3  # 1970 began on a Thursday
 
 
 def date_parts(seconds: np.ndarray) -> list[np.ndarray]:
     """Trend, month, weekday and hour. Splines let a linear model use the last three."""
     known = ~np.isnan(seconds)
     days = np.where(known, seconds // DAY, 0).astype(np.int64)
-    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
-    return [seconds, np.where(known, months, np.nan), np.where(known, (days + 3) % 7, np.nan), seconds % DAY / 3600]
+    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % MONTHS_A_YEAR
+    weekdays = (days + _FIRST_WEEKDAY) % _DAYS_A_WEEK
+    return [seconds, np.where(known, months, np.nan), np.where(known, weekdays, np.nan), seconds % DAY / HOUR]
 
 
-def _quantiles(ordered: np.ndarray, counts: np.ndarray, share: float) -> np.ndarray:
-    """A quantile of each column, given columns sorted with their `counts` known values first."""
-    rows = np.round(share * np.maximum(counts - 1, 0)).astype(int)
-    return np.nan_to_num(ordered[rows, np.arange(ordered.shape[1])])
+def thin(rows: np.ndarray) -> np.ndarray:
+    """Enough rows to place quantiles by."""
+    return rows[:: len(rows) // _MAX_FITTED_ROWS + 1]
 
 
-@dataclass
-class NumberEncoder:
-    centre: np.ndarray
-    spread: np.ndarray
-    mean: np.ndarray
-    deviation: np.ndarray
-    flagged: np.ndarray  # columns that had empty cells, and so get an "is empty" feature
-    bent: list[int]
-    knots: list[np.ndarray]
-    crossed: list[int]  # positions in `bent`
+def _stack(values: Sequence[Values], numbers: list[int], dates: list[int]) -> np.ndarray:
+    columns = [values[column] for column in numbers] + [part for column in dates for part in date_parts(values[column])]
+    return np.array(columns).T if columns else np.zeros((values[0].shape[0], 0))
+
+
+def _median_and_spread(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By one sort, since `nanquantile` loops over the columns in Python."""
+    ordered, counts = np.sort(numbers, axis=0), (~np.isnan(numbers)).sum(axis=0)
+    rows = np.round(np.outer([0.5, *_SPREAD_QUANTILES], np.maximum(counts - 1, 0))).astype(int)
+    median, low, high = np.nan_to_num(np.take_along_axis(ordered, rows, axis=0))
+    spread = high - low
+    for column in np.flatnonzero(spread == 0):  # mostly one value: measure the others
+        others = np.abs(ordered[: counts[column], column] - median[column])
+        spread[column] = np.median(others[others > 0]) if others.any() else 1
+    return median, np.maximum(spread, _MIN_SPREAD)
+
+
+def _compress(numbers: np.ndarray, median: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """Linear near the median and logarithmic far out. An empty cell counts as the median."""
+    spreads = (numbers - median) / spread
+    spreads[np.isnan(spreads)] = 0
+    far = np.abs(spreads) > _LINEAR_RANGE
+    if len(tail := spreads[far]):
+        spreads[far] = np.sign(tail) * (_LINEAR_RANGE + np.minimum(np.log1p(np.abs(tail) - _LINEAR_RANGE), _TAIL_RANGE))
+    return spreads
+
+
+class NumberScaler(Encoder):
+    """One standardised value for each number and each part of a date, then the missing indicators."""
+
+    class State(Saved, frozen=True, tag="number-scaler"):
+        median: np.ndarray
+        spread: np.ndarray
+        mean: np.ndarray  # after compressing
+        deviation: np.ndarray
+        indicated: np.ndarray  # the values that were ever empty, and so have a missing indicator
+
+    state: State
+
+    def __init__(self, state: State, columns: Sequence[Column]) -> None:
+        self.state = state
+        self.numbers, self.dates = positions_of(columns, "number"), positions_of(columns, "date")
+        sources = np.array(self.numbers + sorted(self.dates * _DATE_PARTS), dtype=int)
+        self.n_values = count = len(sources)
+        check_floats(state.median, count, low=-LARGEST, high=LARGEST)
+        check_floats(state.spread, count, low=_MIN_SPREAD, high=2 * LARGEST)
+        check_floats(state.mean, count, low=-_LINEAR_RANGE - _TAIL_RANGE, high=_LINEAR_RANGE + _TAIL_RANGE)
+        check_floats(state.deviation, count, low=_MIN_DEVIATION)
+        check_indices(state.indicated, None, below=count)
+        self.sources = np.concatenate([sources, sources[state.indicated]])
 
     @classmethod
-    def fit(cls, values: np.ndarray, total_rows: int) -> "NumberEncoder":
-        flagged = np.flatnonzero(np.isnan(values).any(axis=0))
-        values = values[:: len(values) // _FITTED_ROWS + 1]
-        ordered, counts = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
-        centre = _quantiles(ordered, counts, 0.5)
-        spread = _quantiles(ordered, counts, 0.9) - _quantiles(ordered, counts, 0.1)
-        for column in np.flatnonzero(spread == 0):  # mostly one value: measure the others
-            others = np.abs(ordered[: counts[column], column] - centre[column])
-            spread[column] = np.median(others[others > 0]) if others.any() else 1
-        encoder = cls(centre, np.maximum(spread, 1e-200), np.zeros(0), np.zeros(0), flagged, [], [], [])
-        squashed = encoder._squash(values)
-        encoder.mean = squashed.mean(axis=0)
-        encoder.deviation = np.maximum(squashed.std(axis=0), 0.15)  # a nearly constant column stays small
-        if values.shape[1] <= _MOST_BENT:
-            encoder._place_knots((squashed - encoder.mean) / encoder.deviation, total_rows)
-        return encoder
+    def fit_transform(
+        cls, columns: Sequence[Column], values: Sequence[Values], n_classes: int
+    ) -> tuple[Self, np.ndarray]:
+        numbers = _stack(values, positions_of(columns, "number"), positions_of(columns, "date"))
+        median, spread = _median_and_spread(thin(numbers))
+        compressed = _compress(thin(numbers), median, spread)
+        mean, deviation = compressed.mean(axis=0), np.maximum(compressed.std(axis=0), _MIN_DEVIATION)
+        scaler = cls(cls.State(median, spread, mean, deviation, np.flatnonzero(np.isnan(numbers).any(axis=0))), columns)
+        return scaler, scaler._scale(numbers)
 
-    def _place_knots(self, scaled: np.ndarray, total_rows: int) -> None:
-        shares = np.linspace(0, 1, int(np.clip(total_rows**0.28 * 0.6, 4, 24)))
-        for column in range(scaled.shape[1]):
-            values = scaled[:, column].astype(np.float32)
-            different = np.unique(values)
-            if len(different) > 2:
-                knots = np.unique(np.quantile(values, shares, method="nearest"))
-                if len(different) <= 1.5 * len(shares):
-                    knots = different
-                elif 2 * len(knots) <= len(shares):  # one value fills most rows
-                    knots = np.union1d(knots, np.quantile(different, shares, method="nearest"))
-                self.bent.append(column)
-                self.knots.append(knots)
-        if len(self.bent) <= _MOST_CROSSED:
-            self.crossed = list(range(len(self.bent)))
+    def transform(self, values: Sequence[Values]) -> np.ndarray:
+        return self._scale(_stack(values, self.numbers, self.dates))
 
-    def _squash(self, values: np.ndarray) -> np.ndarray:
-        """Linear near the middle and logarithmic far out, so that no outlier sets the scale."""
-        spreads = (values - self.centre) / self.spread
-        spreads[np.isnan(spreads)] = 0
-        far = np.abs(spreads) > _LINEAR_SPREADS
-        tail = spreads[far]
-        spreads[far] = np.sign(tail) * (_LINEAR_SPREADS + np.minimum(np.log1p(np.abs(tail) - _LINEAR_SPREADS), 4))
-        return spreads
-
-    def scale(self, values: np.ndarray) -> np.ndarray:
-        """One standardised feature a column, then the "is empty" features."""
-        count = values.shape[1]
-        scaled = np.empty((len(values), count + len(self.flagged)), dtype=np.float32)
-        step = max(250_000 // max(count, 1), 1)
-        for start in range(0, len(values), step):
-            rows = slice(start, start + step)
-            scaled[rows, :count] = (self._squash(values[rows]) - self.mean) / self.deviation
-        scaled[:, count:] = np.isnan(values[:, self.flagged])
+    def _scale(self, numbers: np.ndarray) -> np.ndarray:
+        state, count = self.state, self.n_values
+        scaled = np.empty((len(numbers), len(self.sources)), dtype=np.float32)
+        for rows in gen_batches(len(numbers), _CHUNK_CELLS // max(count, 1)):
+            scaled[rows, :count] = (_compress(numbers[rows], state.median, state.spread) - state.mean) / state.deviation
+        scaled[:, count:] = np.isnan(numbers[:, state.indicated])
         return scaled
 
-    def positions(self, scaled: np.ndarray) -> list[np.ndarray]:
-        """Where each bent column's value lies among its knots, counting knots from 0."""
-        return [
-            np.interp(scaled[:, column], knots, np.arange(len(knots))).astype(np.float32)
-            for column, knots in zip(self.bent, self.knots, strict=True)
-        ]
 
-    @property
-    def pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(self.crossed, 2))
+class ScaledNumbers(Block):
+    class State(Saved, frozen=True, tag="scaled-numbers"):
+        pass
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        self.state = state
+        self.sources = encoders[NumberScaler].sources
+
+    def transform(self, X: Encoded) -> np.ndarray:
+        return X[NumberScaler]

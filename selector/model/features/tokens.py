@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import sys
 import unicodedata
 from dataclasses import dataclass
 
@@ -45,7 +44,7 @@ def _kind(character: str) -> int:
 def _cut(documents: list[str]) -> tuple[pa.Array, np.ndarray]:
     text = "\n" + "\n".join(documents).replace("’", "'") + "\n"
     points = code_points(text)
-    table = np.zeros(sys.maxunicode + 1, dtype=np.uint8)
+    table = np.zeros(int(points.max()) + 1, dtype=np.uint8)
     table[points] = 1
     present = np.flatnonzero(table)
     table[present] = [_kind(chr(point)) for point in present.tolist()]
@@ -62,7 +61,7 @@ def _cut(documents: list[str]) -> tuple[pa.Array, np.ndarray]:
     return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content)), counts
 
 
-def tokenise(documents: list[str]) -> Tokens:
+def tokenize(documents: list[str]) -> Tokens:
     ends = np.cumsum([len(document) + 1 for document in documents])
     bounds = [0, *(np.flatnonzero(np.diff(ends // _CHUNK_CHARACTERS)) + 1).tolist(), len(documents)]
     pieces = [_cut(documents[start:stop]) for start, stop in itertools.pairwise(bounds)]

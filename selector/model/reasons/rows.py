@@ -1,64 +1,59 @@
 """Each row's reasons for its prediction."""
 
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
-from selector.algorithms.base import Learner
-from selector.algorithms.knn import Neighbours
-from selector.model.columns.column import Coded, Values
-from selector.model.features.encoder import Features
-from selector.model.reasons.words import is_readable, word_effects
-from selector.tables.table import as_strings
+from selector.model.columns.cells import as_strings
+from selector.model.features.terms import TermCounter
+from selector.model.learners.neighbors import KNeighbors
+from selector.model.model import Answers, Model
+from selector.model.reasons.words import is_readable, word_contributions
 
 _SHOWN_CHARACTERS = 40
+_SMALLEST_SHOWN = 0.005  # in log-odds; a smaller one would print as +0.00
 
 
-def nearest_rows(
-    learner: Neighbours, features: Features, count: int, row_names: Sequence[str], labels: Sequence[str]
-) -> list[list[str]]:
-    rows, classes = learner.nearest_rows(features, count)
-    return [
-        [f"near {row_names[row]} ({labels[own]})" for row, own in zip(found, owns, strict=True)]
-        for found, owns in zip(rows.tolist(), classes.tolist(), strict=True)
-    ]
-
-
-def strongest_effects(
-    learner: Learner,
-    features: Features,
-    chosen: np.ndarray,
-    count: int,
-    names: Sequence[str],
-    cells: Sequence[pa.ChunkedArray],
-    values: Sequence[Values],
-    scale: float,
-) -> list[list[str]]:
-    """What pushed each row most towards its chosen class; `scale` turns scores into log-odds."""
-    effects = learner.effects(features, chosen)
-    strongest = np.argsort(-effects.columns, axis=1, kind="stable")[:, :count]
-    typed = {column: as_strings(cells[column]).to_pylist() for column in np.unique(strongest).tolist()}
-    candidates = [
-        [(effects.columns[row, column], _cell(names[column], typed[column][row])) for column in columns]
-        for row, columns in enumerate(strongest.tolist())
-    ]
-    for number, terms in enumerate(effects.terms):
-        column = features.encoder.columns_of("text")[number]
-        text = cast(Coded, values[column])
-        documents = [text.keys[code] for code in text.codes]
-        found = word_effects(features.encoder.texts[number], documents, features.counts[number], terms)
-        for row, words in zip(candidates, found, strict=True):
-            row += [(push, f"{names[column]}: {word}") for word, push in words.items() if is_readable(word)]
+def reasons(model: Model, answers: Answers, count: int) -> list[list[str]]:
+    """For KNN the nearest training rows; else what pushed each row most towards its class, in log-odds."""
+    if isinstance(model.learner, KNeighbors):
+        return _nearest_rows(model, model.learner, answers, count)
+    scale = model.state.calibration.scale
     return [
         [
             f"{what} ({push * scale:+.2f})"
-            for push, what in sorted(row, key=lambda c: -c[0])[:count]
-            if push * scale >= 0.005
+            for push, what in sorted(row, key=lambda candidate: -candidate[0])[:count]
+            if push * scale >= _SMALLEST_SHOWN
         ]
-        for row in candidates
+        for row in _candidates(model, answers, count)
     ]
+
+
+def _nearest_rows(model: Model, knn: KNeighbors, answers: Answers, count: int) -> list[list[str]]:
+    found, names = knn.kneighbors(knn.points(answers.inputs.X), count)[1], model.state.row_names or []
+    return [
+        [f"near {names[row]} ({model.classes[own]})" for row, own in zip(rows, classes, strict=True)]
+        for rows, classes in zip(knn.state.rows[found].tolist(), knn.state.y[found].tolist(), strict=True)
+    ]
+
+
+def _candidates(model: Model, answers: Answers, count: int) -> Iterator[list[tuple[float, str]]]:
+    """For each row, its strongest cells and all its words."""
+    inputs, names, counter = answers.inputs, model.parser.names, model.encoders[TermCounter]
+    assert inputs.rows is not None
+    found = model.learner.contributions(inputs.X, answers.predicted)
+    strongest = np.argsort(-found.columns, axis=1, kind="stable")[:, :count]
+    cells = {column: as_strings(inputs.rows.column(column)).to_pylist() for column in np.unique(strongest).tolist()}
+    texts = zip(found.terms, counter.sources, counter.vocabularies, inputs.X[TermCounter], strict=False)
+    words = {
+        names[column]: word_contributions(vocabulary, inputs.values[column].strings(), counts, terms)
+        for terms, column, vocabulary, counts in texts
+    }
+    for row, columns in enumerate(strongest.tolist()):
+        candidates = [(found.columns[row, column], _cell(names[column], cells[column][row])) for column in columns]
+        for name, by_row in words.items():
+            candidates += [(push, f"{name}: {word}") for word, push in by_row[row].items() if is_readable(word)]
+        yield candidates
 
 
 def _cell(name: str, cell: str) -> str:

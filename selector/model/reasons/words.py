@@ -1,4 +1,4 @@
-"""Give the effects of terms (tokens, pairs, n-grams) to the whole words that they came from."""
+"""Give the contributions of terms (tokens, pairs, n-grams) to the whole words that they came from."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 import numpy as np
 from scipy import sparse
 
-from selector.model.features.text import Terms, TextEncoder
+from selector.model.features.vocabulary import Occurrences, Vocabulary
 from selector.spelling import HAN, UNSPACED
 
 _HAN = re.compile(f"[{HAN}]")
@@ -44,33 +44,37 @@ def is_readable(word: str) -> bool:
     return unicodedata.category(word[0]) in ("So", "Sc") or any(character.isalnum() for character in word)
 
 
-def _token_effects(text: TextEncoder, terms: Terms, each: sparse.csr_array) -> np.ndarray:
-    """`each` is the effect of one occurrence of a term in a document."""
+def _token_contributions(vocabulary: Vocabulary, terms: Occurrences, each: sparse.csr_array) -> np.ndarray:
+    """`each` is the contribution of one occurrence of a term in a document."""
 
     def look_up(rows: np.ndarray, features: np.ndarray) -> np.ndarray:
         return each[rows, features] if len(rows) else np.zeros(0)
 
-    rows, effects = terms.tokens.documents, np.zeros(len(terms.words))
+    rows, contributions = terms.tokens.documents, np.zeros(len(terms.words))
     known = np.flatnonzero(terms.words >= 0)
-    effects[known] += look_up(rows[known], terms.words[known])
+    contributions[known] += look_up(rows[known], terms.words[known])
     known = np.flatnonzero(terms.pairs >= 0)
-    halves = look_up(rows[known], len(text.words) + terms.pairs[known]) / 2
-    effects[known] += halves
-    effects[known + 1] += halves
-    grams = terms.grams[terms.tokens.ids].tocoo()
-    shares = grams.data * look_up(rows[grams.row], text.first_gram + grams.col)
-    return effects + np.bincount(grams.row, shares, len(effects))
+    halves = look_up(rows[known], len(vocabulary.words) + terms.pairs[known]) / 2
+    contributions[known] += halves
+    contributions[known + 1] += halves
+    grams = terms.ngrams[terms.tokens.ids].tocoo()
+    shares = grams.data * look_up(rows[grams.row], vocabulary.first_ngram + grams.col)
+    return contributions + np.bincount(grams.row, shares, len(contributions))
 
 
-def word_effects(
-    text: TextEncoder, documents: list[str], counts: sparse.csr_array, effects: sparse.csr_array
+def word_contributions(
+    vocabulary: Vocabulary, documents: list[str], counts: sparse.csr_array, contributions: sparse.csr_array
 ) -> list[dict[str, float]]:
-    """For each document, its words with their effects, which add up to the row of `effects`."""
-    effects = sparse.csr_array((effects.data, effects.indices, effects.indptr), shape=counts.shape)
-    each = sparse.csr_array(effects * sparse.csr_array((1 / counts.data, counts.indices, counts.indptr), counts.shape))
+    """For each document, its words with their contributions, which add up to the row of `contributions`."""
+    contributions = sparse.csr_array(
+        (contributions.data, contributions.indices, contributions.indptr), shape=counts.shape
+    )
+    each = sparse.csr_array(
+        contributions * sparse.csr_array((1 / counts.data, counts.indices, counts.indptr), counts.shape)
+    )
     each.sum_duplicates()
-    terms = text.locate(documents)
-    running = np.append(0, np.cumsum(_token_effects(text, terms, each))).tolist()
+    terms = vocabulary.locate(documents)
+    running = np.append(0, np.cumsum(_token_contributions(vocabulary, terms, each))).tolist()
     tokens, starts = terms.tokens.words.take(terms.tokens.ids).to_pylist(), terms.tokens.starts.tolist()
     found = []
     for position, stop in pairwise(starts):

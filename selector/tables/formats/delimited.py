@@ -17,13 +17,14 @@ import pyarrow.csv
 
 from selector.errors import ClassifyError
 from selector.limits import MAX_CELL_BYTES, MAX_ROW_BYTES, MB
+from selector.model.columns.cells import is_blank
 from selector.tables.cells import looks_like_value
 from selector.tables.formats.base import Batch, Reader, Request
 from selector.tables.formats.dialect import SEPARATORS, choose_dialect, split_lines
 from selector.tables.formats.text import Text, count_lines
 from selector.tables.header import TOP_ROWS, check_width, filled, find_layout
 from selector.tables.oddities import Oddities
-from selector.tables.table import Table, cell_too_long, is_blank
+from selector.tables.table import Table, cell_too_long
 from selector.workers import read_ahead
 
 _SAMPLE_BYTES = MB // 4

@@ -6,13 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from selector.errors import listing, quote
-from selector.model.columns.column import Coded, Column, Values
+from selector.model.columns.column import Column
+from selector.model.columns.numbers import LARGEST
+from selector.model.columns.values import Categorical, Values
 from selector.report import LEAK, Notice, notice
 
-_LEAST_ROWS = 30
-_MOST_ROWS = 8_000
-_MOST_COLUMNS = 100
-_MOST_NOTICES = 5
+_MIN_ROWS = 30
+_MIN_GUESS_ERRORS, _MIN_MARKED_ROWS = 5, 10
+_MAX_ROWS, _ROWS_A_CLASS = 8_000, 20
+_FIRST_LOOK_ROWS = 1_000
+_MAX_COLUMNS = 100
+_MAX_NOTICES = 5
 # Skill is the share of a guess's mistakes that a column removes.
 _CERTAIN = 0.98
 _SUSPICIOUS = 0.88  # but only where no other column comes near: easy data has several strong ones
@@ -20,7 +24,7 @@ _ORDINARY = 0.6
 
 
 def _keys(values: Values, rows: np.ndarray) -> np.ndarray:
-    return values.codes[rows] if isinstance(values, Coded) else np.nan_to_num(values[rows], nan=-1e31)
+    return values.codes[rows] if isinstance(values, Categorical) else np.nan_to_num(values[rows], nan=-10 * LARGEST)
 
 
 def _accuracy_alone(keys: np.ndarray, y: np.ndarray, is_ordered: bool) -> float:
@@ -43,26 +47,23 @@ def _accuracy_alone(keys: np.ndarray, y: np.ndarray, is_ordered: bool) -> float:
 
 def _worth_testing(values: Sequence[Values], rows: np.ndarray, y: np.ndarray) -> list[int]:
     """In a wide table, the columns where rows with neighbouring values most often share a label."""
-    if len(values) <= _MOST_COLUMNS:
+    if len(values) <= _MAX_COLUMNS:
         return list(range(len(values)))
-    rows, y = rows[:1000], y[:1000]
+    rows, y = rows[:_FIRST_LOOK_ROWS], y[:_FIRST_LOOK_ROWS]
     agreement = []
     for column in values:
-        labels = y[np.argsort(column.codes[rows] if isinstance(column, Coded) else column[rows])]
+        labels = y[np.argsort(column.codes[rows] if isinstance(column, Categorical) else column[rows])]
         agreement.append(np.count_nonzero(labels[1:] == labels[:-1]))
-    return np.argsort(agreement)[-_MOST_COLUMNS:].tolist()
+    return np.argsort(agreement)[-_MAX_COLUMNS:].tolist()
 
 
 def _marked_by_emptiness(values: Values, y: np.ndarray, labels: Sequence[str]) -> str | None:
-    if isinstance(values, Coded):
-        empty = values.codes == (values.keys.index("") if "" in values.keys else -1)
-    else:
-        empty = np.isnan(values)
+    empty = values.is_empty() if isinstance(values, Categorical) else np.isnan(values)
     smaller = min(int(empty.sum()), int((~empty).sum()))
-    if smaller < 10:
+    if smaller < _MIN_MARKED_ROWS:
         return None
     blanks, filled = (np.bincount(y[rows], minlength=len(labels)) for rows in (empty, ~empty))
-    if np.minimum(blanks, filled).sum() > 0.02 * smaller:
+    if np.minimum(blanks, filled).sum() > (1 - _CERTAIN) * smaller:
         return None
     state, marked = min(("empty", blanks > filled), ("filled", filled > blanks), key=lambda side: side[1].sum())
     return f"it is {state} just when the label is {listing(np.array(labels)[marked], 3)}"
@@ -71,14 +72,14 @@ def _marked_by_emptiness(values: Values, y: np.ndarray, labels: Sequence[str]) -
 def find_leaks(
     columns: Sequence[Column], values: Sequence[Values], y: np.ndarray, rows: np.ndarray, labels: Sequence[str]
 ) -> list[Notice]:
-    """`rows` leaves out copies, among which any column would look up its own twin."""
-    if len(values) < 2 or len(rows) < _LEAST_ROWS:
+    """`rows` leaves out copies, among which any column would look up its own duplicate."""
+    if len(values) < 2 or len(rows) < _MIN_ROWS:
         return []
-    rows = np.random.default_rng(0).permutation(rows)[: max(_MOST_ROWS, 20 * len(labels))]
+    rows = np.random.default_rng(0).permutation(rows)[: max(_MAX_ROWS, _ROWS_A_CLASS * len(labels))]
     guess_error = 1 - np.bincount(y[rows]).max() / len(rows)
     accuracies = {
-        i: _accuracy_alone(_keys(values[i], rows), y[rows], not isinstance(values[i], Coded))
-        for i in (_worth_testing(values, rows, y[rows]) if guess_error * len(rows) >= 5 else [])
+        i: _accuracy_alone(_keys(values[i], rows), y[rows], not isinstance(values[i], Categorical))
+        for i in (_worth_testing(values, rows, y[rows]) if guess_error * len(rows) >= _MIN_GUESS_ERRORS else [])
     }
     skills = {i: 1 - (1 - accuracy) / guess_error for i, accuracy in accuracies.items()}
     ranked = sorted(skills, key=lambda i: -skills[i])
@@ -96,5 +97,5 @@ def find_leaks(
             f"Column {quote(columns[i].name, 200)} may leak the answer: {why}. If it is only known once the label is, "
             f"the score is too good to be true: fit again with --ignore {shlex.quote(columns[i].name)}",
         )
-        for i, why in list(evidence.items())[:_MOST_NOTICES]
+        for i, why in list(evidence.items())[:_MAX_NOTICES]
     ]

@@ -1,27 +1,23 @@
 """Whether new rows repeat the training rows, judged from a small sample of row hashes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-_KEPT = 4_096
+from selector.model.schema import RowSample
+
+_SAMPLE_HASHES = 4_096
 
 
-@dataclass
-class Sketch:
-    hashes: np.ndarray  # the smallest ones
-    coverage: float  # the chance that a given training row is among them
+def sample_rows(row_hashes: np.ndarray, coverage: float = 1.0) -> RowSample:
+    distinct = np.unique(row_hashes)
+    return RowSample(distinct[:_SAMPLE_HASHES], coverage * min(_SAMPLE_HASHES / max(len(distinct), 1), 1))
 
-    @classmethod
-    def of(cls, fingerprints: np.ndarray, coverage: float = 1.0) -> "Sketch":
-        different = np.unique(fingerprints)
-        return cls(different[:_KEPT], coverage * min(_KEPT / max(len(different), 1), 1))
 
-    def repeats_in(self, fingerprints: np.ndarray) -> float:
-        """An estimate of how many of these rows the model has already learned."""
-        return float(np.isin(fingerprints, self.hashes).sum()) / self.coverage
+def count_repeats(sample: RowSample, row_hashes: np.ndarray) -> float:
+    """An estimate of how many of these rows the model has already learned."""
+    return float(np.isin(row_hashes, sample.hashes).sum()) / sample.coverage
 
-    def extended(self, fingerprints: np.ndarray) -> "Sketch":
-        if len(self.hashes) == _KEPT:
-            fingerprints = fingerprints[fingerprints <= self.hashes[-1]]
-        return Sketch.of(np.concatenate([self.hashes, fingerprints]), self.coverage)
+
+def extend_sample(sample: RowSample, row_hashes: np.ndarray) -> RowSample:
+    if len(sample.hashes) == _SAMPLE_HASHES:
+        row_hashes = row_hashes[row_hashes <= sample.hashes[-1]]
+    return sample_rows(np.concatenate([sample.hashes, row_hashes]), sample.coverage)

@@ -29,25 +29,27 @@ def small_classes(classes: Mapping[str, int]) -> list[Notice]:
     return [notice("small-classes", message)]
 
 
-def repeated_rows(fingerprints: np.ndarray) -> list[Notice]:
-    repeats = len(fingerprints) - len(np.unique(fingerprints))
-    if repeats < MANY_REPEATS * len(fingerprints):
+def repeated_rows(row_hashes: np.ndarray) -> list[Notice]:
+    repeats = len(row_hashes) - len(np.unique(row_hashes))
+    if repeats < MANY_REPEATS * len(row_hashes):
         return []
     message = (
-        f"{repeats:,} of {len(fingerprints):,} rows repeat another row, so there is less data than it seems. "
+        f"{repeats:,} of {len(row_hashes):,} rows repeat another row, so there is less data than it seems. "
         "If they are copies made by mistake, remove them."
     )
     return [notice("repeated-rows", message)]
 
 
-def conflicting_labels(fingerprints: np.ndarray, y: np.ndarray, describe: Callable[[int], str]) -> list[Notice]:
-    order = np.lexsort((y, fingerprints))
-    twins = fingerprints[order][1:] == fingerprints[order][:-1]
-    clashes = np.flatnonzero(twins & (y[order][1:] != y[order][:-1]))
-    affected = int(np.isin(fingerprints, fingerprints[order[clashes]]).sum())
+def conflicting_labels(
+    row_hashes: np.ndarray, y: np.ndarray, places: np.ndarray, describe: Callable[[int], str]
+) -> list[Notice]:
+    order = np.lexsort((y, row_hashes))
+    is_duplicate = row_hashes[order][1:] == row_hashes[order][:-1]
+    clashes = np.flatnonzero(is_duplicate & (y[order][1:] != y[order][:-1]))
+    affected = int(np.isin(row_hashes, row_hashes[order[clashes]]).sum())
     if affected < _MANY_CONFLICTS * len(y):
         return []
-    first, second = sorted(order[clashes[0] : clashes[0] + 2].tolist())
+    first, second = places[np.sort(order[clashes[0] : clashes[0] + 2])].tolist()
     message = (
         f"{affected:,} rows have an identical row with another label, such as {describe(first)} and "
         f"{describe(second)}. No model can get both right: correct the labels, or add a column that tells them apart."

@@ -1,0 +1,99 @@
+"""The rows that an algorithm learns from: in memory, in a fold, or streamed."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from selector.algorithms.feature_sets import FeatureSet
+from selector.model.features.base import Blocks, Encoded, Matrix
+from selector.model.features.union import FeatureUnion
+from selector.options import Multiclass
+from selector.workers import Workers
+
+EPOCH_SEED_STEP = 7_919  # so that no two epochs shuffle alike
+_TABLE_WEIGHT_BESIDE_TEXT = 0.25  # a single TF-IDF feature is small, and a scaled number would drown it
+_RESERVED_SHARE, _MAX_RESERVED_ROWS = 0.1, 20  # of a sample, so that it holds every class
+_BELOW_LOWEST = 1e-3
+
+
+class PartialFit(Protocol):
+    """Takes weights and some rows to better weights."""
+
+    @property
+    def features(self) -> FeatureUnion: ...
+
+    def __call__(self, weights: np.ndarray, X: Encoded, y: np.ndarray, seed: int) -> np.ndarray: ...
+
+
+@dataclass
+class Epoch:
+    weights: np.ndarray
+    halfway: np.ndarray | None = None  # of a very long epoch: the weights had it ended half way
+    left_out: float = 1.0  # at most this share of all rows
+
+
+class Stream(Protocol):
+    """Training rows that are not in memory."""
+
+    def epoch(self, partial_fit: PartialFit, weights: np.ndarray, number: int) -> Epoch:
+        """`partial_fit` on every shard of rows, with the results averaged."""
+
+
+def rank_within_class(y: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows by class and then in `order`, and each one's rank in its class."""
+    rows = order[np.argsort(y[order], kind="stable")]
+    return rows, np.arange(len(rows)) - np.searchsorted(y[rows], y[rows])
+
+
+@dataclass
+class TrainingSet:
+    """Every class from 0 to `n_classes - 1` occurs in `y`."""
+
+    X: Encoded
+    y: np.ndarray
+    n_classes: int
+    blocks: Blocks
+    is_text: bool
+    seed: int
+    multiclass: Multiclass
+    workers: Workers
+    stream: Stream | None = None  # all the rows, when `X` is a sample
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def features(self, wanted: FeatureSet, weighted: bool = True) -> FeatureUnion:
+        weight = _TABLE_WEIGHT_BESIDE_TEXT if self.is_text and weighted else 1.0
+        blocks = [self.blocks[kind] for kind in wanted]
+        return FeatureUnion([(block, 1.0 if block.term_widths else weight) for block in blocks], self.X.encoders)
+
+    def matrix(self, wanted: FeatureSet) -> Matrix:
+        return self.features(wanted).transform(self.X)
+
+    def sample(self, n_rows: int) -> "TrainingSet":
+        """About `n_rows` rows, with a few of every class."""
+        if len(self) <= n_rows:
+            return replace(self, stream=None)
+        order = np.random.default_rng(self.seed).permutation(len(self))
+        by_class, rank = rank_within_class(self.y, order)
+        reserved = np.clip(int(_RESERVED_SHARE * n_rows) // self.n_classes, 1, _MAX_RESERVED_ROWS)
+        rows = np.union1d(order[:n_rows], by_class[rank < reserved])
+        return replace(self, X=self.X.take(rows), y=self.y[rows], stream=None)
+
+
+@dataclass
+class Fold:
+    number: int
+    train: TrainingSet
+    X_test: Encoded
+    y_test: np.ndarray
+    classes: np.ndarray  # the real class behind each of `train`'s
+
+    def with_all_classes(self, scores: np.ndarray, n_classes: int) -> np.ndarray:
+        """Give the classes that this fold could not learn each row's lowest score."""
+        if scores.shape[1] == n_classes:
+            return scores
+        wide = np.repeat(scores.min(axis=1, keepdims=True) - _BELOW_LOWEST, n_classes, axis=1)
+        wide[:, self.classes] = scores
+        return wide

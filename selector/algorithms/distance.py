@@ -1,0 +1,56 @@
+"""Choose the space in which KNN and the kernel models measure distance."""
+
+import numpy as np
+from scipy import sparse
+
+from selector.algorithms.data import TrainingSet
+from selector.algorithms.feature_sets import NARROW
+from selector.model.learners.distance import Space, project
+
+_FOREST_ROWS, _FOREST_TREES = 3_000, 20
+_MAX_SPLIT_FEATURES = 30  # beyond the usual square root
+_MIN_LEAF_ROWS, _TINY_SAMPLE_ROWS = 3, 100
+_CLASSES_A_LEAF_ROW = 100  # many classes get larger leaves, since each leaf stores a number for each
+_KEPT_IMPORTANCE = 0.99
+_MIN_DIMENSIONS, _MAX_DIMENSIONS = 30, 400
+_MAX_CELLS = 25_000_000  # rows times dimensions
+_TINY = 1e-9
+
+
+def _feature_importances(data: TrainingSet) -> np.ndarray:
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    sample = data.sample(_FOREST_ROWS)
+    matrix = sample.matrix(NARROW)
+    if sparse.issparse(matrix) and np.prod(matrix.shape) <= _MAX_CELLS:
+        matrix = matrix.toarray()
+    min_leaf_rows = _MIN_LEAF_ROWS if len(sample) > _TINY_SAMPLE_ROWS else 1
+    forest = ExtraTreesClassifier(
+        n_estimators=_FOREST_TREES,
+        max_features=int(np.clip(matrix.shape[1] // 2, 1, _MAX_SPLIT_FEATURES + np.sqrt(matrix.shape[1]))),
+        min_samples_leaf=max(min_leaf_rows, data.n_classes // _CLASSES_A_LEAF_ROW),
+        random_state=data.seed,
+    )
+    return forest.fit(matrix, sample.y).feature_importances_ + _TINY
+
+
+def select_features(data: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
+    """The features that matter, and a scale for each: the root of its importance in a small forest."""
+    importance = _feature_importances(data)
+    order = np.argsort(-importance, kind="stable")
+    enough = np.searchsorted(np.cumsum(importance[order]), _KEPT_IMPORTANCE * importance.sum()) + 1
+    selected = np.sort(order[: min(enough, _MAX_DIMENSIONS, max(_MAX_CELLS // len(data), _MIN_DIMENSIONS))])
+    scale = np.sqrt(importance[selected])
+    return selected, (scale / np.linalg.norm(scale)).astype(np.float32)
+
+
+def fit_space(data: TrainingSet) -> tuple[Space, np.ndarray]:
+    """The space, and the rows as points in it."""
+    selected, scale = select_features(data)
+    points = project(data.matrix(NARROW), selected, scale)
+    return Space(selected, scale, points.mean(axis=0)), points
+
+
+def rbf_gamma(points: np.ndarray, sharpness: float) -> float:
+    """A multiple of the usual choice, which is one over the total variance."""
+    return sharpness / max(float(points.var(axis=0).sum()), _TINY)

@@ -1,0 +1,59 @@
+"""One pass of scikit-learn's `SGDClassifier` over some rows, from given weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from selector.algorithms.linear import as_float64, fit_binary_models, weights_of
+from selector.model.features.base import Encoded, Matrix
+from selector.model.features.union import FeatureUnion
+from selector.model.learners.linear import SgdSettings
+from selector.model.learners.multiclass import count_binary_models
+from selector.options import Multiclass
+from selector.workers import Workers
+
+_MIN_STEPS, _MAX_REPEATS = 10_000, 5  # few rows are gone over several times, so that the average settles
+_EPOCHS_TO_HALVE_THE_RATE = 3  # shorter steps settle closer to the best weights
+
+
+@dataclass(frozen=True)
+class SgdPass:
+    """It holds no rows, so it can be sent to a worker."""
+
+    settings: SgdSettings
+    features: FeatureUnion
+    n_classes: int
+    multiclass: Multiclass
+    threads: int
+    epoch: int = 0
+
+    def zeros(self, n_features: int) -> np.ndarray:
+        return np.zeros((n_features + 1, count_binary_models(self.n_classes, self.multiclass)), np.float32)
+
+    def __call__(self, weights: np.ndarray, X: Encoded, y: np.ndarray, seed: int) -> np.ndarray:
+        return self.on_matrix(weights, self.features.transform(X), y, seed)
+
+    def on_matrix(self, weights: np.ndarray, matrix: Matrix, y: np.ndarray, seed: int) -> np.ndarray:
+        from sklearn.linear_model import SGDClassifier
+
+        def fit_one(rows: Matrix, positive: np.ndarray, number: int) -> np.ndarray:
+            if not len(positive):
+                return weights[:, number]
+            sample_weight = None
+            if positive.all() or not positive.any():  # fit wants both classes: add the other with no weight
+                rows = rows[np.append(np.arange(len(positive)), 0)]
+                positive, sample_weight = np.append(positive, not positive[0]), np.append(np.ones(len(positive)), 0)
+            model = SGDClassifier(
+                loss=self.settings.loss,
+                alpha=self.settings.alpha,
+                learning_rate="constant",
+                eta0=self.settings.rate / (1 + self.epoch / _EPOCHS_TO_HALVE_THE_RATE),
+                average=True,
+                max_iter=int(np.clip(_MIN_STEPS // len(y), 1, _MAX_REPEATS)),
+                tol=None,
+                random_state=(seed + number) % 2**32,
+            )
+            start = weights[:, number].astype(float)
+            return weights_of(model.fit(rows, positive, start[:-1], start[-1:], sample_weight))
+
+        return fit_binary_models(fit_one, as_float64(matrix), y, self.n_classes, self.multiclass, Workers(self.threads))

@@ -1,0 +1,119 @@
+"""The contracts of an encoder and of a feature block."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
+
+import numpy as np
+
+from selector.model.columns.column import Column
+from selector.model.columns.values import Values
+
+Matrix = Any  # a NumPy array or a SciPy CSR array
+MAX_WEIGHTS = 15_000_000  # features times classes
+_MIN_FEATURE_BUDGET = 1_500
+
+
+def feature_budget(n_classes: int) -> int:
+    """How many features one kind of column may get."""
+    return max(MAX_WEIGHTS // n_classes, _MIN_FEATURE_BUDGET)
+
+
+class Encoder(ABC):
+    """Encodes all the columns of one kind. It sees no labels, so it is fitted once, outside the folds."""
+
+    State: ClassVar[Any]
+    state: Any
+
+    @abstractmethod
+    def __init__(self, state: Any, columns: Sequence[Column]) -> None:
+        """Check the state against the used columns, and prepare lookups."""
+
+    @classmethod
+    @abstractmethod
+    def fit_transform(cls, columns: Sequence[Column], values: Sequence[Values], n_classes: int) -> tuple[Self, Any]: ...
+
+    @abstractmethod
+    def transform(self, values: Sequence[Values]) -> Any:
+        """A matrix with a row for each row, or a list of such matrices."""
+
+
+SomeEncoder = TypeVar("SomeEncoder", bound=Encoder)
+
+
+@dataclass(frozen=True)
+class Encoders:
+    """A model's fitted encoders, by class."""
+
+    columns: Sequence[Column]
+    fitted: Mapping[type[Encoder], Encoder]
+
+    def __getitem__(self, kind: type[SomeEncoder]) -> SomeEncoder:
+        return cast(SomeEncoder, self.fitted[kind])
+
+    def transform(self, values: Sequence[Values]) -> "Encoded":
+        outputs = {kind: encoder.transform(values) for kind, encoder in self.fitted.items()}
+        return Encoded(self, outputs, values[0].shape[0])
+
+
+@dataclass
+class Encoded:
+    """Rows as the encoders left them: `X[NumberScaler]` holds the scaled numbers."""
+
+    encoders: Encoders
+    outputs: Mapping[type[Encoder], Any]
+    n_rows: int
+    matrices: dict[Any, Matrix] = field(default_factory=dict, repr=False)  # kept for the next fit on these rows
+
+    def __len__(self) -> int:
+        return self.n_rows
+
+    def __getitem__(self, kind: type[Encoder]) -> Any:
+        return self.outputs[kind]
+
+    @property
+    def size(self) -> int:
+        """The count of stored entries, which is what the cost of a fit grows with."""
+        parts = (output if isinstance(output, list) else [output] for output in self.outputs.values())
+        return sum(matrix.size for matrices in parts for matrix in matrices)
+
+    def take(self, rows: np.ndarray | slice) -> "Encoded":
+        if isinstance(rows, slice) and rows == slice(0, self.n_rows):
+            return self
+        outputs = {
+            kind: [matrix[rows] for matrix in output] if isinstance(output, list) else output[rows]
+            for kind, output in self.outputs.items()
+        }
+        return Encoded(self.encoders, outputs, len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows))
+
+
+class Entries(NamedTuple):
+    """Sparse features with as many entries in every row. Both parts broadcast to entries by rows."""
+
+    indices: np.ndarray
+    values: np.ndarray | float
+
+
+class Block(ABC):
+    """One family of features."""
+
+    State: ClassVar[Any]
+    state: Any
+    sources: np.ndarray  # the column behind each feature
+    term_widths: Sequence[int] = ()  # for a block of terms: how many each text has, from the first in its vocabulary
+
+    @abstractmethod
+    def __init__(self, state: Any, encoders: Encoders) -> None:
+        """Check the state against the encoders, and prepare lookups."""
+
+    @classmethod
+    def fit(cls, X: Encoded, total_rows: int, earlier: "Blocks") -> Self:
+        """`X` is all `total_rows` rows or a sample. A block with nothing to learn keeps this default."""
+        return cls(cls.State(), X.encoders)
+
+    @abstractmethod
+    def transform(self, X: Encoded) -> Entries | Matrix: ...
+
+
+Blocks = Mapping[type[Block], Block]

@@ -1,0 +1,61 @@
+"""Numbers cut into bins: crossed in pairs for a linear model, or split at their mean for Naive Bayes."""
+
+from typing import Self
+
+import numpy as np
+
+from selector.model.features.base import Block, Blocks, Encoded, Encoders, Entries
+from selector.model.features.numbers import NumberScaler
+from selector.model.features.splines import Splines
+from selector.model.saved import Saved, check_indices, require
+
+_MAX_CROSSED_COLUMNS = 6  # the features grow with the square of this, and of the knots
+
+
+class BinPairs(Block):
+    """For every two numbers of a narrow table, a grid of their nearest knots."""
+
+    class State(Saved, frozen=True, tag="bin-pairs"):
+        bins: Splines.State
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        require(len(state.bins.knots) <= _MAX_CROSSED_COLUMNS, "too many columns are crossed")
+        self.state, self._bins = state, Splines(state.bins, encoders)
+        self._first, self._second = np.triu_indices(len(state.bins.knots), 1)
+        self._across = self._bins.n_knots[self._second]
+        cells = self._bins.n_knots[self._first] * self._across
+        self._starts = np.cumsum(cells, dtype=np.int32) - cells
+        self.sources = np.repeat(encoders[NumberScaler].sources[state.bins.columns[self._first]], cells)
+
+    @classmethod
+    def fit(cls, X: Encoded, total_rows: int, earlier: Blocks) -> Self:
+        bins = earlier[Splines].state
+        is_narrow = len(bins.knots) <= _MAX_CROSSED_COLUMNS
+        return cls(cls.State(bins if is_narrow else Splines.State(bins.columns[:0], [])), X.encoders)
+
+    def transform(self, X: Encoded) -> Entries:
+        bins = np.rint(self._bins.positions(X[NumberScaler])).astype(np.int32)
+        return Entries(bins[self._first] * self._across[:, None] + bins[self._second] + self._starts[:, None], 1)
+
+
+class AboveMean(Block):
+    """Two bins for each number that has no splines."""
+
+    class State(Saved, frozen=True, tag="above-mean"):
+        columns: np.ndarray  # of the scaled numbers
+
+    state: State
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        self.state, sources = state, encoders[NumberScaler].sources
+        check_indices(state.columns, None, below=len(sources))
+        self.sources = np.repeat(sources[state.columns], 2)
+
+    @classmethod
+    def fit(cls, X: Encoded, total_rows: int, earlier: Blocks) -> Self:
+        others = np.setdiff1d(np.arange(X[NumberScaler].shape[1]), earlier[Splines].state.columns)
+        return cls(cls.State(others), X.encoders)
+
+    def transform(self, X: Encoded) -> Entries:
+        starts = np.arange(0, len(self.sources), 2, dtype=np.int32)
+        return Entries((X[NumberScaler].T[self.state.columns] > 0) + starts[:, None], 1)

@@ -1,0 +1,43 @@
+"""Every encoder and feature block. Being listed here is all that one needs to be fitted, saved and loaded."""
+
+from collections.abc import Sequence
+
+from selector.model.columns.column import Column
+from selector.model.columns.values import Values
+from selector.model.features.base import Block, Blocks, Encoded, Encoder, Encoders
+from selector.model.features.bins import AboveMean, BinPairs
+from selector.model.features.categories import CommonCategories, OneHot, OrdinalEncoder
+from selector.model.features.matrix import MatrixScaler, SparseFeatures, SparseMagnitudes
+from selector.model.features.numbers import NumberScaler, ScaledNumbers
+from selector.model.features.splines import Splines
+from selector.model.features.terms import CommonWords, TermCounter, TfIdf, WordPresence
+
+ENCODERS: tuple[type[Encoder], ...] = (NumberScaler, OrdinalEncoder, TermCounter, MatrixScaler)
+# Fitted in this order, so a block may build on those above it.
+BLOCKS: tuple[type[Block], ...] = (
+    ScaledNumbers,
+    Splines,
+    BinPairs,
+    AboveMean,
+    OneHot,
+    CommonCategories,
+    SparseFeatures,
+    SparseMagnitudes,
+    TfIdf,
+    CommonWords,
+    WordPresence,
+)
+
+
+def fit_encoders(columns: Sequence[Column], values: Sequence[Values], n_classes: int) -> Encoded:
+    fitted, outputs = {}, {}
+    for kind in ENCODERS:
+        fitted[kind], outputs[kind] = kind.fit_transform(columns, values, n_classes)
+    return Encoded(Encoders(columns, fitted), outputs, values[0].shape[0])
+
+
+def fit_blocks(X: Encoded, total_rows: int) -> Blocks:
+    blocks: dict[type[Block], Block] = {}
+    for kind in BLOCKS:
+        blocks[kind] = kind.fit(X, total_rows, blocks)
+    return blocks

@@ -1,0 +1,106 @@
+"""Texts as counts of terms, and from those as TF-IDF or as the presence of words."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from selector.model.columns.column import Column, positions_of
+from selector.model.columns.values import Values
+from selector.model.features.base import Block, Blocks, Encoded, Encoder, Encoders, feature_budget
+from selector.model.features.vocabulary import Vocabulary
+from selector.model.saved import Count, Saved, require
+
+_MAX_TERMS = 300_000  # of all texts together
+_MIN_TERMS = 300  # of each
+_COMMON_WORDS_BESIDE_A_TABLE, _COMMON_WORDS_ALONE = 100, 1_000
+
+
+class TermCounter(Encoder):
+    """For each text column, a matrix of rows by terms. A text that repeats is counted once."""
+
+    class State(Saved, frozen=True, tag="term-counter"):
+        columns: list[Vocabulary.State]
+
+    def __init__(self, state: State, columns: Sequence[Column]) -> None:
+        self.state, self.sources = state, positions_of(columns, "text")
+        require(len(state.columns) == len(self.sources), "its vocabularies do not match its columns")
+        self.vocabularies = [Vocabulary(one) for one in state.columns]
+
+    @classmethod
+    def fit_transform(cls, columns: Sequence[Column], values: Sequence[Values], n_classes: int) -> tuple[Self, list]:
+        texts = [values[column] for column in positions_of(columns, "text")]
+        share = max(min(feature_budget(n_classes), _MAX_TERMS) // max(len(texts), 1), _MIN_TERMS)
+        states, counts = [], []
+        for text in texts:
+            vocabulary, distinct_counts = Vocabulary.fit_transform(text.categories, share)
+            states.append(vocabulary.state)
+            counts.append(distinct_counts[text.codes])
+        return cls(cls.State(states), columns), counts
+
+    def transform(self, values: Sequence[Values]) -> list[sparse.csr_array]:
+        texts = zip(self.vocabularies, self.sources, strict=True)
+        return [vocabulary.transform(values[column].categories)[values[column].codes] for vocabulary, column in texts]
+
+
+def _side_by_side(matrices: list[sparse.csr_array]) -> sparse.csr_array:
+    return matrices[0] if len(matrices) == 1 else sparse.hstack(matrices, format="csr")
+
+
+def _tf_idf(counts: sparse.csr_array, vocabulary: Vocabulary) -> sparse.csr_array:
+    """`TfidfTransformer(sublinear_tf=True)`, which a model must answer without, once for words and once for n-grams."""
+    weights = (1 + np.log(counts.data)) * vocabulary.state.idf[counts.indices]
+    halves = np.repeat(2 * np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
+    halves += counts.indices >= vocabulary.first_ngram
+    norms = np.sqrt(np.bincount(halves, weights=np.square(weights), minlength=2 * counts.shape[0]))
+    norms[1::2] /= vocabulary.ngram_weight
+    weights /= norms.astype(np.float32)[halves]
+    return sparse.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
+
+
+class TfIdf(Block):
+    class State(Saved, frozen=True, tag="tf-idf"):
+        max_words: Count | None = None  # None for all terms
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        self.state, counter = state, encoders[TermCounter]
+        self._vocabularies = counter.vocabularies
+        self.term_widths = [
+            one.width if state.max_words is None else min(len(one.words), state.max_words) for one in self._vocabularies
+        ]
+        self.sources = np.repeat(np.array(counter.sources, dtype=int), self.term_widths)
+
+    def transform(self, X: Encoded) -> sparse.csr_array:
+        matrices = []
+        for counts, vocabulary, width in zip(X[TermCounter], self._vocabularies, self.term_widths, strict=True):
+            weighted = _tf_idf(counts, vocabulary)
+            matrices.append(weighted if width == vocabulary.width else weighted[:, :width])
+        return _side_by_side(matrices)
+
+
+class CommonWords(TfIdf):
+    """Few enough features for distances and trees."""
+
+    @classmethod
+    def fit(cls, X: Encoded, total_rows: int, earlier: Blocks) -> Self:
+        is_mostly_table = len(X.encoders.columns) > 2 * len(X[TermCounter])
+        return cls(cls.State(_COMMON_WORDS_BESIDE_A_TABLE if is_mostly_table else _COMMON_WORDS_ALONE), X.encoders)
+
+
+class WordPresence(Block):
+    """1 for each word or pair that a text holds. Naive Bayes would count a word again in each of its n-grams."""
+
+    class State(Saved, frozen=True, tag="word-presence"):
+        pass
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        self.state, counter = state, encoders[TermCounter]
+        self.term_widths = [vocabulary.first_ngram for vocabulary in counter.vocabularies]
+        self.sources = np.repeat(np.array(counter.sources, dtype=int), self.term_widths)
+
+    def transform(self, X: Encoded) -> sparse.csr_array:
+        present = [counts[:, :width] for counts, width in zip(X[TermCounter], self.term_widths, strict=True)]
+        for counts in present:
+            counts.data = np.ones_like(counts.data)
+        return _side_by_side(present)

@@ -1,0 +1,57 @@
+"""The contract of a learner."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from selector.model.features.base import Encoded
+from selector.model.features.union import FeatureUnion
+
+
+@dataclass
+class Contributions:
+    """How far each column, and each term of each text, pushes rows towards given classes."""
+
+    columns: np.ndarray
+    terms: list[sparse.csr_array] = field(default_factory=list)  # empty: texts count as whole columns
+
+
+class Learner(ABC):
+    State: ClassVar[Any]
+    uses_all_cores = False  # so that batches gain nothing from threads of their own
+
+    def __init__(self, state: Any, features: FeatureUnion, n_classes: int) -> None:
+        self.state, self.features, self.n_classes = state, features, n_classes
+
+    @abstractmethod
+    def check(self) -> None:
+        """Refuse a state that does not fit the features and the classes."""
+
+    @abstractmethod
+    def decision_function(self, X: Encoded) -> np.ndarray:
+        """A score for each row and class, even of two classes."""
+
+    @abstractmethod
+    def contributions(self, X: Encoded, classes: np.ndarray) -> Contributions: ...
+
+    def importances(self, X: Encoded, y: np.ndarray) -> Contributions:
+        """Contributions on labelled rows, only to rank columns and words; they may be rougher, to be quick."""
+        return self.contributions(X, y)
+
+    @property
+    def scores_a_row(self) -> int:
+        """What a batch's memory grows with."""
+        return self.n_classes
+
+    @property
+    def rows_remembered(self) -> int:
+        """How many training rows it can name as its reasons."""
+        return 0
+
+    @property
+    def members(self) -> list[tuple["Learner", float]]:
+        """What the model file holds, each with the weight of its scores."""
+        return [(self, 1.0)]

@@ -1,0 +1,44 @@
+"""Many classes from binary models: one against the rest, or one against one."""
+
+from itertools import combinations
+
+import numpy as np
+
+from selector.options import Multiclass
+
+REST = -1
+
+
+def binary_problems(n_classes: int, multiclass: Multiclass) -> list[tuple[int, int]]:
+    """Each binary model's positive and negative class."""
+    if n_classes == 2:
+        return [(1, REST)]
+    if multiclass == "ovo":
+        return list(combinations(range(n_classes), 2))
+    return [(positive, REST) for positive in range(n_classes)]
+
+
+def count_binary_models(n_classes: int, multiclass: Multiclass = "ovr") -> int:
+    return n_classes * (n_classes - 1) // 2 if multiclass == "ovo" or n_classes == 2 else n_classes
+
+
+def pairs_of(n_classes: int, own: int) -> tuple[np.ndarray, np.ndarray]:
+    """The one-against-one models that a class takes part in, and the sign that favours it in each."""
+    first, second = np.triu_indices(n_classes, 1)
+    models = np.flatnonzero((first == own) | (second == own))
+    return models, np.where(first[models] == own, 1, -1)
+
+
+def class_scores(margins: np.ndarray, n_classes: int, multiclass: Multiclass) -> np.ndarray:
+    """One against one, a class scores its narrowest margin, which is positive only if it wins every pair."""
+    if n_classes == 2:
+        return np.concatenate([-margins, margins], axis=1) / 2
+    if multiclass == "ovr":
+        return margins
+    pairs = (pairs_of(n_classes, own) for own in range(n_classes))
+    return np.column_stack([(margins[:, models] * signs).min(axis=1) for models, signs in pairs])
+
+
+def contrast(classes: np.ndarray, n_classes: int) -> np.ndarray:
+    """Rows by classes: the weights that take a row's own class less the mean of the others."""
+    return np.where(np.arange(n_classes) == classes[:, None], 1, -1 / (n_classes - 1))

@@ -1,0 +1,75 @@
+"""Naive Bayes: multinomial on its features, and Gaussian on a table's scaled numbers."""
+
+from functools import cached_property
+
+import numpy as np
+
+from selector.model.features.base import Encoded
+from selector.model.features.numbers import NumberScaler
+from selector.model.features.union import sum_by_column
+from selector.model.learners.base import Contributions, Learner
+from selector.model.learners.linear import against_the_others, linear_contributions
+from selector.model.learners.multiclass import contrast
+from selector.model.saved import Positive, Saved, check_floats
+
+_VAR_SMOOTHING = 0.01  # of a standardised column; keeps a class with one value from ruling out all others
+_MAX_SCORE_GAP = 60.0
+
+
+class NaiveBayes(Learner):
+    class State(Saved, frozen=True, tag="naive-bayes"):
+        """Counts and moments, not probabilities, so that `update` can add rows exactly."""
+
+        alpha: Positive
+        class_count: np.ndarray
+        feature_count: np.ndarray  # features by classes
+        theta: np.ndarray  # classes by scaled numbers; no numbers if nothing is Gaussian
+        var: np.ndarray
+        means: np.ndarray  # of the features, terms aside
+
+    state: State
+
+    @property
+    def is_gaussian(self) -> bool:
+        return bool(self.state.theta.size)
+
+    def check(self) -> None:
+        state = self.state
+        n_numbers = len(self.features.encoders[NumberScaler].sources) if self.is_gaussian else 0
+        check_floats(state.class_count, self.n_classes, low=1)
+        check_floats(state.feature_count, self.features.width, self.n_classes, low=0)
+        check_floats(state.theta, self.n_classes, n_numbers)
+        check_floats(state.var, self.n_classes, n_numbers, low=0)
+        check_floats(state.means, self.features.first_term)
+
+    @cached_property
+    def feature_log_prob(self) -> np.ndarray:
+        smoothed = self.state.feature_count + np.float32(self.state.alpha)
+        return np.log(smoothed / smoothed.sum(axis=0, dtype=np.float64).astype(np.float32))
+
+    def _log_densities(self, X: Encoded, own: int) -> np.ndarray:
+        variance = self.state.var[own] + _VAR_SMOOTHING
+        return -0.5 * (np.log(variance) + np.square(X[NumberScaler] - self.state.theta[own]) / variance)
+
+    def _damping(self, X: Encoded) -> np.ndarray:
+        """Words are not independent, so a long text overstates its evidence; this shrinks every class alike."""
+        return 1 / np.sqrt(1 + np.diff(self.features.transform(X).indptr))[:, None]
+
+    def joint_log_likelihood(self, X: Encoded) -> np.ndarray:
+        scores = self.features.transform(X) @ self.feature_log_prob + np.log(self.state.class_count)
+        for own in range(self.n_classes) if self.is_gaussian else ():
+            scores[:, own] += self._log_densities(X, own).sum(axis=1)
+        return scores
+
+    def decision_function(self, X: Encoded) -> np.ndarray:
+        scores = self.joint_log_likelihood(X)
+        return np.maximum((scores - scores.max(axis=1, keepdims=True)) * self._damping(X), -_MAX_SCORE_GAP)
+
+    def contributions(self, X: Encoded, classes: np.ndarray) -> Contributions:
+        damping, coef = self._damping(X), against_the_others(self.feature_log_prob)
+        found = linear_contributions(self.features, X, coef, classes, damping[:, 0], self.state.means)
+        if self.is_gaussian:
+            weights = contrast(classes, self.n_classes) * damping
+            by_number = sum(weights[:, [own]] * self._log_densities(X, own) for own in range(self.n_classes))
+            found.columns += by_number @ sum_by_column(X.encoders[NumberScaler].sources, len(X.encoders.columns))
+        return found

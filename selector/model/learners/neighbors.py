@@ -1,0 +1,74 @@
+"""k nearest neighbours."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from selector.model.learners.distance import DistanceLearner, Space
+from selector.model.saved import PositiveCount, Saved, check_floats, check_indices, require
+
+Weights = Literal["uniform", "distance"]
+
+_MIN_DISTANCE = 1e-3
+_PRIOR_VOTES = 0.25  # spread over the classes, so that none has a share of zero
+_TIE_BREAKER = 2.0**-20
+
+
+class KNeighbors(DistanceLearner):
+    class State(Saved, frozen=True, tag="k-neighbors"):
+        space: Space
+        k: PositiveCount
+        weights: Weights
+        points: np.ndarray  # shuffled
+        y: np.ndarray
+        rows: np.ndarray  # the training row behind each point
+
+    state: State
+
+    def check(self) -> None:
+        super().check()
+        state = self.state
+        check_floats(state.points, None, len(state.space.selected))
+        check_indices(state.y, len(state.points), below=self.n_classes)
+        check_indices(state.rows, len(state.points), below=len(state.points))
+        require(len(np.unique(state.y)) == self.n_classes, "a class has no training row")
+
+    @property
+    def rows_remembered(self) -> int:
+        return len(self.state.rows)
+
+    @cached_property
+    def _priors(self) -> np.ndarray:
+        return (np.bincount(self.state.y) / len(self.state.y)).astype(np.float32)
+
+    @cached_property
+    def _index(self) -> Any:
+        from sklearn.neighbors import KNeighborsClassifier
+
+        # Rounding would settle ties in distance differently for a row alone and in a batch. A tiny extra
+        # coordinate, far below any real difference, puts tied points in their stored order instead.
+        points = np.column_stack([self.state.points, np.sqrt(np.arange(len(self.state.y))) * _TIE_BREAKER])
+        return KNeighborsClassifier(algorithm="brute").fit(points, self.state.y)
+
+    def kneighbors(self, points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The distances to the nearest stored points, and their positions."""
+        return self._index.kneighbors(np.column_stack([points, np.zeros(len(points))]), min(k, len(self.state.y)))
+
+    def scores_by_k(
+        self, distances: np.ndarray, found: np.ndarray, weights: Weights, ks: Sequence[int]
+    ) -> Iterator[np.ndarray]:
+        """The log of each class's share of the votes, for each of the rising `ks`, from one `kneighbors` query."""
+        votes = 1 / np.maximum(distances, _MIN_DISTANCE) if weights == "distance" else np.ones_like(distances)
+        y, rows = self.state.y[found], np.arange(len(found))
+        totals = np.zeros((len(found), self.n_classes), dtype=np.float32)
+        for k in range(1, ks[-1] + 1):
+            totals[rows, y[:, k - 1]] += votes[:, k - 1]
+            if k in ks:
+                shares = totals / totals.sum(axis=1, keepdims=True)
+                yield np.log((shares * k + self._priors * _PRIOR_VOTES) / (k + _PRIOR_VOTES))
+
+    def score_points(self, points: np.ndarray) -> np.ndarray:
+        distances, found = self.kneighbors(points, self.state.k)
+        return next(self.scores_by_k(distances, found, self.state.weights, [found.shape[1]]))

@@ -1,0 +1,127 @@
+"""The saved state of a model, as a whole. Each encoder, block and learner declares its own part as `State`."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Union
+
+import numpy as np
+from msgspec import Meta
+
+from selector.limits import MAX_CLASSES, MAX_COLUMNS
+from selector.model.calibration import Calibration
+from selector.model.columns.column import Column, positions_of, used
+from selector.model.decision import DecisionRule
+from selector.model.features.registry import BLOCKS, ENCODERS
+from selector.model.learners.registry import LEARNERS
+from selector.model.saved import (
+    LARGEST_COUNT,
+    Count,
+    Positive,
+    PositiveCount,
+    Saved,
+    Weight,
+    check_floats,
+    check_hashes,
+    require,
+)
+from selector.options import AlgorithmName, Metric
+from selector.spelling import fold
+
+N_EDGES = 11  # of a histogram: far below, the nine deciles, far above
+N_BINS = N_EDGES + 2  # the last is for empty cells
+_MAX_PARTS = 32
+
+if TYPE_CHECKING:
+    EncoderState = Any
+    BlockState = Any
+    LearnerState = Any
+else:
+    EncoderState, BlockState, LearnerState = (
+        Union[*(kind.State for kind in kinds)] for kinds in (ENCODERS, BLOCKS, LEARNERS)
+    )
+
+
+class WeightedBlock(Saved, frozen=True):
+    block: BlockState
+    weight: Weight
+
+
+class Member(Saved, frozen=True):
+    """A learner with its features. A blend has several."""
+
+    features: Annotated[list[WeightedBlock], Meta(max_length=_MAX_PARTS)]
+    learner: LearnerState
+    weight: Weight
+
+
+class Training(Saved, frozen=True):
+    """How the model was fitted, as far as `update` and `evaluate` must follow it."""
+
+    target: str
+    algorithm: AlgorithmName
+    metric: Metric
+    seed: Count
+    n_rows: PositiveCount
+    group: str | None = None
+    time: Column | None = None
+
+
+class FileLayout(Saved, frozen=True):
+    """Of the training file. A later file with no header is matched to it by position."""
+
+    names: list[str]
+    header: bool
+    delimiter: Annotated[str, Meta(min_length=1, max_length=1)] | None
+
+
+class Histograms(Saved, frozen=True):
+    """Of the training rows, for drift to be judged against."""
+
+    edges: np.ndarray  # number columns by edges
+    counts: np.ndarray  # used columns by bins
+
+
+class RowSample(Saved, frozen=True):
+    """The smallest hashes of the training rows, which show whether new rows repeat them."""
+
+    hashes: np.ndarray
+    coverage: Positive  # the chance that a given training row is among them
+
+
+class FromPython(Saved, frozen=True):
+    """What `FlowchartClassifier` adds: its labels with their own types, and its parameters."""
+
+    class_array: np.ndarray | None = None
+    class_objects: list[Any] | None = None
+    is_array: bool = False
+    parameters: dict[str, Any] | None = None
+
+
+class ModelState(Saved, frozen=True):
+    classes: Annotated[list[str], Meta(min_length=2, max_length=MAX_CLASSES)]
+    columns: Annotated[list[Column], Meta(max_length=MAX_COLUMNS)]
+    encoders: Annotated[list[EncoderState], Meta(max_length=_MAX_PARTS)]
+    members: Annotated[list[Member], Meta(min_length=1, max_length=_MAX_PARTS)]
+    calibration: Calibration
+    decision: DecisionRule
+    training: Training
+    layout: FileLayout
+    histograms: Histograms | None = None
+    row_sample: RowSample | None = None  # only where `update` can continue
+    row_names: list[str] | None = None  # only where the reasons are training rows
+    python: FromPython = FromPython()
+
+    def check(self) -> None:
+        """What types alone cannot say. Encoders, blocks and learners check their own parts."""
+        n_classes, columns = len(self.classes), used(self.columns)
+        require(len(set(self.classes)) == n_classes, "two classes have one label")
+        require(columns and len({fold(one.name) for one in self.columns}) == len(self.columns), "its columns clash")
+        require([type(one) for one in self.encoders] == [kind.State for kind in ENCODERS], "it lacks an encoder")
+        require(not self.training.time or self.training.time.kind in ("number", "date"), "its time column is no time")
+        check_floats(self.calibration.bias, n_classes)
+        check_floats(self.decision.priors, n_classes, low=1 / LARGEST_COUNT, high=1)
+        if self.histograms:
+            check_floats(self.histograms.edges, len(positions_of(columns, "number")), N_EDGES, low=-1e32, high=1e32)
+            check_floats(self.histograms.counts, len(columns), N_BINS, low=0)
+        if self.row_sample:
+            check_hashes(self.row_sample.hashes)
+        for labels in (self.python.class_array, self.python.class_objects):
+            require(labels is None or np.shape(labels) == (n_classes,), "its labels do not match its classes")

@@ -1,0 +1,61 @@
+"""Stream shards to SGD, encoded by the rules that the sample settled, without a fold's held-out rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from selector.algorithms.data import EPOCH_SEED_STEP, Epoch, PartialFit
+from selector.model.columns.parser import Parser, UnusedCells
+from selector.model.features.base import Encoded, Encoders
+from selector.progress import Progress
+from selector.streaming.shards import Shards
+from selector.tables.table import Table
+from selector.training.prepare import Prepared
+from selector.training.target import labelled_rows
+from selector.training.train import Streams
+from selector.training.validation import Holdout
+
+_LONG_EPOCH_ROWS = 2_000_000  # on fewer, half an epoch is too noisy to judge by
+
+
+@dataclass
+class ShardEncoder:
+    encoders: Encoders
+    target: str
+    classes: list[str]
+    holdout: Holdout | None = None
+
+    def __call__(self, table: Table) -> tuple[Encoded, np.ndarray, UnusedCells]:
+        table, y = labelled_rows(table, self.target, self.classes)
+        values, unused = Parser(self.encoders.columns).parse(table)
+        X = self.encoders.transform(values)
+        if self.holdout:
+            rows = self.holdout.training_rows(table, values)
+            X, y = X.take(rows), y[rows]
+        return X, y, unused
+
+
+@dataclass
+class ShardStream:
+    shards: Shards
+    encode: ShardEncoder
+    labelled_rows: int
+    seed: int
+    progress: Progress
+    unused: UnusedCells  # filled in by each epoch, which parses every row
+
+    def epoch(self, partial_fit: PartialFit, weights: np.ndarray, number: int) -> Epoch:
+        self.progress.stage(f"SGD, pass {number + 1}")
+        average = self.shards.learn(self.encode, partial_fit, weights, self.seed + EPOCH_SEED_STEP * number)
+        self.unused.found = average.unused.found
+        half = average.first_half if average.learned_rows >= _LONG_EPOCH_ROWS else None
+        halfway = half.weights(weights) if half else None
+        return Epoch(average.weights(weights), halfway, 1 - average.learned_rows / self.labelled_rows)
+
+
+def make_streams(shards: Shards, data: Prepared, progress: Progress, unused: UnusedCells) -> Streams:
+    source, validation = data.source, data.validation
+    encode = ShardEncoder(data.X.encoders, source.target, list(source.classes))
+    all_rows = ShardStream(shards, encode, source.total_rows, validation.scheme.seed, progress, unused)
+    by_fold = [replace(all_rows, encode=replace(encode, holdout=one)) for one in validation.holdouts(source.table)]
+    return Streams(all_rows, by_fold)

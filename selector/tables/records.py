@@ -1,0 +1,76 @@
+"""Rows given as dicts. A value means what the same cell means in a file; None, NaN or a missing key is empty."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from selector.tables.header import unique_names
+
+_NUMBER_TYPES = frozenset([float, int, type(None), np.float64, np.float32, np.int64, np.int32])
+_MISSING = ("None", "nan", "<NA>", "NaT")  # as `str` spells each library's missing value
+
+
+@lru_cache(maxsize=16)
+def _names(keys: tuple[Any, ...]) -> tuple[str, ...]:
+    return tuple(unique_names([str(key) for key in keys], "the rows"))
+
+
+def _as_string(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if (text := str(value)) in _MISSING else text
+    return value if value.isascii() else value.encode(errors="replace").decode()  # JSON allows half a character
+
+
+def _holds_numbers(cells: list[Any]) -> bool:
+    return all(type(cell) in _NUMBER_TYPES or (type(cell) is str and not cell) for cell in cells)
+
+
+def _as_array(cells: list[Any], are_numbers: bool) -> pa.ChunkedArray:
+    if are_numbers:
+        try:
+            return pa.chunked_array([pa.array([None if cell == "" else cell for cell in cells], pa.float64())])
+        except pa.ArrowInvalid:  # a whole number too long for a float
+            pass
+    return pa.chunked_array([pa.array([_as_string(cell) for cell in cells], pa.string())])
+
+
+class Records:
+    """Unlike a `Table`, it makes no Arrow array for each column, which would cost one row most of its time."""
+
+    def __init__(self, names: Sequence[str], columns: list[list[Any]], places: np.ndarray) -> None:
+        self.names, self.columns, self.places = names, columns, places
+        self._stacks: dict[tuple[int, ...], list[tuple[Sequence[int], pa.ChunkedArray]]] = {}
+
+    @classmethod
+    def from_dicts(cls, rows: Sequence[Mapping[Any, Any]]) -> "Records":
+        keys = tuple(dict.fromkeys(chain.from_iterable(rows)))
+        return cls(_names(keys), [[row.get(key) for row in rows] for key in keys], np.arange(1, len(rows) + 1))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def select(self, positions: Sequence[int]) -> "Records":
+        return Records([self.names[i] for i in positions], [self.columns[i] for i in positions], self.places)
+
+    def column(self, position: int) -> pa.ChunkedArray:
+        return _as_array(self.columns[position], _holds_numbers(self.columns[position]))
+
+    def factorize(self, position: int) -> tuple[np.ndarray, list[str]]:
+        found: dict[str, int] = {}
+        codes = [found.setdefault(_as_string(cell), len(found)) for cell in self.columns[position]]
+        return np.array(codes, dtype=np.int32), list(found)
+
+    def stacks(self, positions: Sequence[int]) -> Iterable[tuple[Sequence[int], pa.ChunkedArray]]:
+        if (key := tuple(positions)) not in self._stacks:
+            by_type: dict[bool, list[int]] = {}
+            for position in positions:
+                by_type.setdefault(_holds_numbers(self.columns[position]), []).append(position)
+            self._stacks[key] = [
+                (alike, _as_array([cell for position in alike for cell in self.columns[position]], are_numbers))
+                for are_numbers, alike in by_type.items()
+            ]
+        return self._stacks[key]

@@ -1,0 +1,95 @@
+"""The folds that every candidate shares, and the scoring of its held-out rows."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from selector.algorithms.base import CVResult, Trial
+from selector.algorithms.data import Fold, Stream, TrainingSet
+from selector.model.decision import DecisionRule
+from selector.options import Metric
+from selector.report import METRIC_TITLES
+from selector.training.calibration import calibrate
+from selector.training.folds import Splits
+from selector.training.metrics import score
+from selector.workers import Workers
+
+_PRIOR_POWERS = (0.0, 0.25, 0.5, 0.75, 1.0)
+_EVEN_CLASSES = 1.1  # largest over smallest
+_FEW_DUPLICATES = 0.97  # groups over rows
+
+
+def make_fold(
+    number: int, data: TrainingSet, train: np.ndarray, test: np.ndarray, stream: Stream | None = None
+) -> Fold:
+    classes, y = np.unique(data.y[train], return_inverse=True)
+    if len(classes) < (needed := data.n_classes if stream else 2):
+        # A fold needs two classes to learn from, and a streamed one needs all: lend it a row of each missing.
+        firsts = np.unique(data.y, return_index=True)[1]
+        train = np.union1d(train, np.delete(firsts, classes)[: needed - len(classes)])
+        classes, y = np.unique(data.y[train], return_inverse=True)
+    own = replace(data, X=data.X.take(train), y=y.astype(np.int32), n_classes=len(classes), stream=stream)
+    return Fold(number, own, data.X.take(test), data.y[test], classes)
+
+
+class SharedFolds:
+    """The `CrossValidation` that algorithms are tuned by."""
+
+    def __init__(
+        self,
+        data: TrainingSet,
+        splits: Splits,
+        priors: np.ndarray,
+        metric: Metric,
+        deadline: float | None = None,
+        streams: Sequence[Stream] = (),
+    ) -> None:
+        self.data, self.priors, self.deadline = data, priors, deadline
+        self.folds = [
+            make_fold(number, data, train, test, streams[number] if streams else None)
+            for number, (train, test) in enumerate(splits.pairs)
+        ]
+        self.metric: Metric = metric
+        self.metric_title = METRIC_TITLES[metric]
+        self.has_duplicates = splits.groups.max() + 1 < _FEW_DUPLICATES * len(splits.groups)
+        self.was_cut_short = False
+        self.trials: dict[str, Trial] = {}
+        # The predictions of everything that could have been chosen, to measure the selection bias.
+        self.candidates: list[np.ndarray] = []
+
+    def out_of_time(self) -> bool:
+        self.was_cut_short = self.deadline is not None and time.monotonic() >= self.deadline
+        return self.was_cut_short
+
+    def each_fold(self, work: Callable[[Fold], Any], in_turn: bool = False) -> list[Any]:
+        workers = self.data.workers
+        if len(self.folds) == 1 or self.data.stream or (in_turn and not workers.on_cluster):
+            return [work(fold) for fold in self.folds]
+        return workers.map(work, [replace(fold, train=replace(fold.train, workers=Workers())) for fold in self.folds])
+
+    def free_matrices(self) -> None:
+        for fold in self.folds:
+            fold.train.X.matrices.clear()
+            fold.X_test.matrices.clear()
+
+    def score(self, class_scores: Sequence[np.ndarray]) -> CVResult:
+        """Calibrate the scores, and find the decision rule that suits the metric best."""
+        n_classes, folds = self.data.n_classes, self.folds[: len(class_scores)]
+        parts = [fold.with_all_classes(part, n_classes) for fold, part in zip(folds, class_scores, strict=True)]
+        stacked, y = np.vstack(parts).astype(np.float32, copy=False), np.concatenate([fold.y_test for fold in folds])
+        calibration, log_loss = calibrate(stacked, y, self.priors)
+        logits = calibration.logits(stacked).astype(np.float32)
+
+        is_even = self.priors.max() < _EVEN_CLASSES * self.priors.min()
+        powers = (0.0,) if self.metric == "accuracy" or is_even else _PRIOR_POWERS
+        shifts = [(power * np.log(self.priors)).astype(np.float32) for power in powers]
+        predictions = [(logits - shift).argmax(axis=1).astype(np.int16) for shift in shifts]
+        scores = [score(self.metric, y, predicted, n_classes) for predicted in predictions]
+        best = int(np.argmax(scores))
+        if len(folds) == len(self.folds):
+            self.candidates += predictions
+        decision = DecisionRule(self.priors, powers[best])
+        return CVResult(scores[best], log_loss, stacked, predictions[best], calibration, decision)

@@ -1,0 +1,64 @@
+"""What a model gains when new rows repeat training rows, which folds that keep duplicates together cannot show."""
+
+from typing import Self
+
+import numpy as np
+
+from selector.algorithms.base import Trial
+from selector.algorithms.registry import ALGORITHMS
+from selector.training.checks.rows import MANY_REPEATS
+from selector.training.cross_validation import SharedFolds, make_fold
+from selector.training.folds import Splits
+from selector.training.metrics import score
+from selector.training.validation import Validation
+
+
+class DuplicateFold:
+    """One more fold: it learns the first of each set of identical rows, and is judged on a later copy."""
+
+    def __init__(self, splits: Splits, cv: SharedFolds) -> None:
+        groups, held_out, self.cv = splits.groups, splits.held_out, cv
+        firsts = np.unique(groups, return_index=True)[1]
+        later = np.setdiff1d(np.arange(len(groups)), firsts)
+        copy_of_group = np.full(len(firsts), -1)
+        copy_of_group[groups[later]] = later
+        copies = copy_of_group[groups[held_out]]
+        self.share = float((copy_of_group[groups] >= 0).mean())
+        self.has_copy = copies >= 0
+        self.y = cv.data.y[np.where(self.has_copy, copies, held_out)]
+        self._fold = make_fold(0, cv.data, firsts, copies[self.has_copy])
+        self._class_scores: dict[str, np.ndarray] = {}
+
+    @classmethod
+    def of(cls, validation: Validation, cv: SharedFolds) -> Self | None:
+        """None where new rows may well repeat none: many repeats are likelier a mistake than a habit."""
+        scheme, groups = validation.scheme, validation.splits.groups
+        if scheme.group or scheme.time or cv.data.is_text or cv.data.stream or not cv.has_duplicates:
+            return None
+        if groups.max() + 1 <= (1 - MANY_REPEATS) * len(groups):
+            return None
+        fold = cls(validation.splits, cv)
+        return fold if fold.has_copy.any() else None
+
+    def _scores_of(self, trial: Trial) -> np.ndarray:
+        if trial.members:
+            members, weights = zip(*trial.members, strict=True)
+            return np.tensordot(weights, [self._scores_of(member) for member in members], axes=1)
+        if trial.algorithm not in self._class_scores:
+            fold = self._fold
+            learner, _ = ALGORITHMS[trial.algorithm].refit(fold.train, trial.unfitted())
+            scores = learner.decision_function(fold.X_test)
+            self._class_scores[trial.algorithm] = fold.with_all_classes(scores, self.cv.data.n_classes)
+            fold.train.X.matrices.clear()
+        return self._class_scores[trial.algorithm]
+
+    def predicted(self, trial: Trial) -> np.ndarray:
+        """To set against `y`: the held-out predictions, with each duplicate answered by a model that knew it."""
+        result, predicted = trial.result, trial.result.predicted.copy()
+        predicted[self.has_copy] = result.decision.choose(result.calibration.predict_proba(self._scores_of(trial)))
+        return predicted
+
+    def score(self, trial: Trial) -> float:
+        if not ALGORITHMS[trial.algorithm].remembers_rows:
+            return trial.result.score
+        return score(self.cv.metric, self.y, self.predicted(trial), self.cv.data.n_classes)

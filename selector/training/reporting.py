@@ -1,0 +1,95 @@
+"""Run the data checks on a finished fit, and write its report."""
+
+import numpy as np
+
+from selector.algorithms.base import Description, Trial
+from selector.flowchart import TITLES
+from selector.model.columns.column import used
+from selector.model.learners.base import Learner
+from selector.options import FitOptions
+from selector.report import ColumnEntry, Notice, Report, Settings, TrialEntry, notice
+from selector.training.checks import rows as row_checks
+from selector.training.checks.leak import find_leaks
+from selector.training.checks.verdict import no_better_than_guessing, verdict
+from selector.training.importance import rank_importance
+from selector.training.prepare import Prepared
+from selector.training.selection import Selection
+from selector.version import __version__
+
+
+def _check_data(data: Prepared) -> list[Notice]:
+    source, hashes, rows = data.source, data.validation.row_hashes, np.arange(len(data.y))
+    notices = row_checks.too_few_rows(source.total_rows) + row_checks.small_classes(source.classes)
+    if not data.validation.natural_repeats:
+        rows = np.unique(hashes, return_index=True)[1]
+        notices += row_checks.repeated_rows(hashes)
+        notices += row_checks.conflicting_labels(hashes, data.y, source.table.places, source.describe)
+    return find_leaks(used(data.columns), data.values, data.y, rows, list(source.classes)) + notices
+
+
+def _notices(data: Prepared, selection: Selection, options: FitOptions) -> list[Notice]:
+    notices = no_better_than_guessing(selection.assessment["score"]) + _check_data(data)
+    notices += data.source.notices + data.notices
+    if selection.was_cut_short:
+        message = f"The time limit of {options.time_limit:g} s was reached; the best model so far was kept."
+        notices.append(notice("time-limit", message))
+    return notices
+
+
+def _columns(data: Prepared) -> list[ColumnEntry]:
+    return [
+        {"name": column.name, "kind": "number" if column.kind == "matrix" else column.kind, "reason": column.reason}
+        for column in data.columns
+    ]
+
+
+def _trial_entry(trial: Trial, score: float) -> TrialEntry:
+    entry: TrialEntry = {"algorithm": trial.algorithm, "score": round(score, 4), "parameters": trial.parameters}
+    if trial.curve:
+        entry["curve"] = trial.curve
+    return entry
+
+
+def _settings(data: Prepared, options: FitOptions) -> Settings:
+    scheme = data.validation.scheme
+    return {
+        "metric": options.metric,
+        "good_enough": options.bar,
+        "extended": options.extended,
+        "algorithm": options.algorithm,
+        "multiclass": options.multiclass,
+        "seed": options.seed,
+        "version": __version__,
+        "group": scheme.group,
+        "time": scheme.time.name if scheme.time else None,
+    }
+
+
+def write_report(
+    data: Prepared, selection: Selection, learner: Learner, description: Description, options: FitOptions
+) -> Report:
+    source, best, assessment = data.source, selection.best, selection.assessment
+    labels, decision, notices = list(source.classes), best.result.decision, _notices(data, selection, options)
+    notes = [f"{TITLES[name]}: {note}" for name, trial in selection.trials.items() for note in trial.notes]
+    return {
+        "algorithm": best.algorithm,
+        "parameters": best.parameters,
+        "target": source.target,
+        "target_reason": source.target_reason,
+        "rows": source.total_rows,
+        "classes": source.classes,
+        "columns": _columns(data),
+        "path": selection.walk.path,
+        "trials": [_trial_entry(trial, selection.walk.scores[name]) for name, trial in selection.trials.items()],
+        "score": assessment["score"],
+        "verdict": verdict(assessment, notices),
+        "notices": notices,
+        "per_class": assessment["per_class"],
+        "confusion": assessment["confusion"],
+        "calibration": assessment["calibration"],
+        "details": description.details | {"prior_power": decision.prior_power},
+        "explanation": [*description.lines, decision.describe(labels), *selection.about_the_score, *notes],
+        "importance": rank_importance(learner, data.X, data.values, data.y, labels) if data.values else [],
+        "settings": _settings(data, options),
+        "updates": [],
+    }

@@ -1,0 +1,67 @@
+"""Walk the chart, tuning each algorithm on the way, and assess the best."""
+
+from dataclasses import dataclass, replace
+
+from selector import flowchart
+from selector.algorithms.base import Trial
+from selector.algorithms.registry import ALGORITHMS
+from selector.errors import ClassifyError
+from selector.flowchart import BLEND, TITLES, Facts, Skipped
+from selector.limits import MAX_OVO_CLASSES
+from selector.options import FitOptions
+from selector.progress import Progress
+from selector.report import Assessment
+from selector.training.cross_validation import SharedFolds
+from selector.training.duplicates import DuplicateFold
+from selector.training.kinds.words import is_text_data
+from selector.training.prepare import Prepared
+from selector.training.stated_score import assess
+
+
+@dataclass
+class Selection:
+    best: Trial
+    trials: dict[str, Trial]
+    walk: flowchart.Walk
+    assessment: Assessment
+    about_the_score: list[str]
+    was_cut_short: bool
+
+
+def check_multiclass(options: FitOptions, n_classes: int) -> None:
+    if options.multiclass != "ovo":
+        return
+    if options.algorithm and not ALGORITHMS[options.algorithm].supports_ovo:
+        able = ", ".join(name for name, algorithm in ALGORITHMS.items() if algorithm.supports_ovo and name != BLEND)
+        raise ClassifyError(f"--multiclass ovo applies to {able}; leave it out for {options.algorithm}.")
+    if n_classes > MAX_OVO_CLASSES:
+        raise ClassifyError(
+            f"--multiclass ovo would make {n_classes * (n_classes - 1) // 2:,} models for {n_classes:,} classes; "
+            f"its limit is {MAX_OVO_CLASSES} classes. Use --multiclass ovr."
+        )
+
+
+def select_model(data: Prepared, cv: SharedFolds, options: FitOptions, progress: Progress) -> Selection:
+    duplicates = DuplicateFold.of(data.validation, cv)
+
+    def run_trial(name: str) -> float | Skipped:
+        # A blend only weighs results that are already there, so no time limit stops it.
+        if cv.trials and name != BLEND and cv.out_of_time():
+            return Skipped("the time limit was reached")
+        if objection := ALGORITHMS[name].objection(cv, forced=name == options.algorithm):
+            if not cv.trials:
+                raise ClassifyError(f"--algorithm {name} cannot be used here: {objection}. Choose another.")
+            return Skipped(objection)
+        progress.stage(f"Trying {TITLES[name]}")
+        if name == options.algorithm:
+            cv.candidates.clear()  # a forced blend does not compete with its members
+        trial = cv.trials[name] = ALGORITHMS[name].tune(cv)
+        cv.free_matrices()
+        return duplicates.score(trial) if duplicates else trial.result.score
+
+    facts = Facts(data.source.total_rows, *is_text_data(data.columns), options.bar, cv.metric_title)
+    if duplicates:
+        facts = replace(facts, judged_on="held-out rows, repeats included")
+    walk = flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
+    best = cv.trials[options.algorithm if options.algorithm in cv.trials else walk.best]
+    return Selection(best, cv.trials, walk, *assess(data, cv, duplicates, best), cv.was_cut_short)

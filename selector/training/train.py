@@ -1,0 +1,119 @@
+"""Prepared data to a model: select by cross-validation, refit on all rows, report."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from selector.algorithms.base import Trial
+from selector.algorithms.data import Stream, TrainingSet
+from selector.algorithms.registry import ALGORITHMS
+from selector.flowchart import TITLES
+from selector.model.columns.cells import as_strings
+from selector.model.features.registry import fit_blocks
+from selector.model.learners.base import Learner
+from selector.model.model import Model, members_of
+from selector.model.schema import FileLayout, ModelState, Training
+from selector.options import FitOptions
+from selector.progress import Progress
+from selector.training.checks.drift import fit_histograms
+from selector.training.checks.overlap import sample_rows
+from selector.training.cross_validation import SharedFolds
+from selector.training.kinds.words import is_text_data
+from selector.training.prepare import Prepared
+from selector.training.reporting import write_report
+from selector.training.selection import check_multiclass, select_model
+from selector.training.suspects import find_suspects
+from selector.training.validation import check_splits
+from selector.workers import Workers
+
+
+@dataclass
+class Streams:
+    """When the prepared rows are a sample: all rows, and all but those that each fold holds out."""
+
+    all_rows: Stream | None = None
+    by_fold: Sequence[Stream] = ()
+
+
+@dataclass
+class Fitted:
+    model: Model
+    suspects: pa.Table | None = None
+
+
+@contextmanager
+def solver_settings(workers: Workers) -> Iterator[None]:
+    """We share out whole fits, so BLAS gets one thread, which also keeps results the same for any --jobs."""
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    with warnings.catch_warnings(), threadpool_limits({"blas": 1, "openmp": workers.threads}):
+        # Solvers are stopped early on purpose; the held-out score says whether that was enough.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes is greater than")
+        yield
+
+
+def train(
+    data: Prepared,
+    options: FitOptions,
+    workers: Workers,
+    progress: Progress,
+    deadline: float | None = None,
+    streams: Streams | None = None,
+) -> Fitted:
+    source, splits, streams = data.source, data.validation.splits, streams or Streams()
+    check_multiclass(options, len(source.classes))
+    check_splits(splits)
+    priors = np.array(list(source.classes.values())) / source.total_rows
+    with solver_settings(workers):
+        rows = _training_set(data, options, workers, streams.all_rows)
+        cv = SharedFolds(rows, splits, priors, options.metric, deadline, streams.by_fold)
+        selection = select_model(data, cv, options, progress)
+        del cv  # its rows would add to the peak of the final fit
+
+        best = selection.best
+        progress.stage(f"Fitting {TITLES[best.algorithm]} on all rows")
+        learner, description = ALGORITHMS[best.algorithm].refit(rows, best)
+        data.X.matrices.clear()
+        progress.stage("Checking the data")
+        report = write_report(data, selection, learner, description, options)
+        suspects = find_suspects(data, rows, best) if options.suspects else None
+    return Fitted(Model(_model_state(data, best, learner, options), report), suspects)
+
+
+def _training_set(data: Prepared, options: FitOptions, workers: Workers, stream: Stream | None) -> TrainingSet:
+    n_classes, blocks = len(data.source.classes), fit_blocks(data.X, data.source.total_rows)
+    is_text, _ = is_text_data(data.columns)
+    return TrainingSet(data.X, data.y, n_classes, blocks, is_text, options.seed, options.multiclass, workers, stream)
+
+
+def _model_state(data: Prepared, best: Trial, learner: Learner, options: FitOptions) -> ModelState:
+    source, validation, scheme = data.source, data.validation, data.validation.scheme
+    needs_row_sample = ALGORITHMS[best.algorithm].can_update and not validation.natural_repeats
+    return ModelState(
+        classes=list(source.classes),
+        columns=data.columns,
+        encoders=[encoder.state for encoder in data.X.encoders.fitted.values()],
+        members=members_of(learner),
+        calibration=best.result.calibration,
+        decision=best.result.decision,
+        training=Training(
+            source.target, best.algorithm, options.metric, options.seed, source.total_rows, scheme.group, scheme.time
+        ),
+        layout=FileLayout(source.table.names, source.about.get("header", True), source.about.get("delimiter")),
+        histograms=fit_histograms(data.values, data.X) if data.values else None,
+        row_sample=sample_rows(validation.row_hashes, len(data.y) / source.total_rows) if needs_row_sample else None,
+        row_names=_row_names(data) if learner.rows_remembered else None,
+    )
+
+
+def _row_names(data: Prepared) -> list[str]:
+    table = data.source.table
+    if ids := [column.name for column in data.columns if column.kind == "id"]:
+        return [f"{ids[0]} {cell.strip()}" for cell in as_strings(table.cells[ids[0]]).to_pylist()]
+    return [data.source.describe(place) for place in table.places.tolist()]

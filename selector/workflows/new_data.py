@@ -1,0 +1,101 @@
+"""A file that a saved model is to read: its columns, its ways of writing values, and what is noticed in it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from selector.errors import ClassifyError, listing, quote
+from selector.model.columns.column import Column
+from selector.model.columns.conventions import Conventions
+from selector.model.columns.parser import Parser, UnusedCells, match_columns
+from selector.model.model import Inputs, Model
+from selector.report import Notice
+from selector.spelling import fold
+from selector.tables.dataset import Dataset
+from selector.tables.header import Expected
+from selector.tables.table import LINE_BITS, Table, find_column
+from selector.training.checks.drift import count_bins, find_drift
+from selector.workers import gen_batches
+
+
+@dataclass
+class InputChecks:
+    """What was noticed in some rows. It adds up across batches and workers."""
+
+    unused: UnusedCells = field(default_factory=UnusedCells)
+    guesses: dict[str, Notice] = field(default_factory=dict)
+    bin_counts: np.ndarray | float = 0.0
+
+    @classmethod
+    def of(cls, model: Model, inputs: Inputs) -> "InputChecks":
+        trained = model.state.histograms
+        return cls(
+            inputs.unused, inputs.guesses, count_bins(trained.edges, inputs.values, inputs.X) if trained else 0.0
+        )
+
+    def merge(self, other: "InputChecks") -> None:
+        self.unused.merge(other.unused)
+        self.guesses = self.guesses | other.guesses
+        self.bin_counts = self.bin_counts + other.bin_counts
+
+    def notices(self, model: Model, describe: Callable[[int], str]) -> list[Notice]:
+        notices = [*self.guesses.values(), *self.unused.notices(model.columns, describe)]
+        if model.state.histograms and isinstance(self.bin_counts, np.ndarray):
+            notices += find_drift(model.state.histograms, self.bin_counts, model.columns)
+        return notices
+
+
+def expected_columns(model: Model, labelled: bool = False) -> Expected:
+    """What the reader should look for."""
+    layout, target = model.state.layout, model.state.training.target
+    ids = [column.name for column in model.state.columns if column.kind == "id"]
+    names = (*model.parser.names, *ids, *([target] if labelled else []))
+    return Expected(names, True, () if layout.header else tuple(layout.names), target, layout.delimiter)
+
+
+class NewData:
+    def __init__(self, model: Model, dataset: Dataset) -> None:
+        self.model, self.dataset, layout = model, dataset, model.state.layout
+        if model.takes_a_matrix:
+            raise ClassifyError(
+                "This model was fitted on a sparse matrix, so it has no columns to read. Use it from Python."
+            )
+        if not dataset.has_header and not layout.header and len(dataset.names) > len(layout.names):
+            raise ClassifyError(
+                f"{dataset.title} has no header and {len(dataset.names)} columns, but the model was fitted on "
+                f"{len(layout.names)} with the target, so they cannot be matched. Remove the extra ones, or add a "
+                f"header that names {listing(model.parser.names)}."
+            )
+        match_columns(model.parser.names, tuple(dataset.names), dataset.files[0], dataset.has_header)
+        self._part, self._conventions = 0, self.conventions()
+
+    def conventions(self, part: int = 0, column: Column | None = None) -> Conventions:
+        """For the model's columns, or for one other `column`."""
+        data, parser = self.dataset, Parser([column]) if column else self.model.parser
+        return Conventions(parser, data.files[part], data.about.get("delimiter"), data.options)
+
+    def batches(self, table: Table, max_rows: int) -> Iterator[tuple[slice, Table, Parser]]:
+        """Call it on the tables in order, since early rows of a file settle how later ones are read."""
+        for rows in gen_batches(len(table), max_rows):
+            batch = table.slice(rows.start, rows.stop)
+            if (part := int(batch.places[0]) >> LINE_BITS) != self._part:
+                self._part, self._conventions = part, self.conventions(part)
+            yield rows, batch, self._conventions.settle(batch)
+
+    def notices(self, checks: InputChecks) -> list[Notice]:
+        return self.dataset.notices + checks.notices(self.model, self.dataset.describe)
+
+    def find(self, name: str) -> str | None:
+        """The file's own spelling of a column of the training file."""
+        return next((own for own in self.dataset.names if fold(own) == fold(name)), None)
+
+    def label_column(self, asked: str | None = None) -> str:
+        if asked is not None:
+            return find_column(asked, self.dataset.names, "--target")
+        if found := self.find(target := self.model.state.training.target):
+            return found
+        raise ClassifyError(
+            f"{self.dataset.title} has no column {quote(target)} with the true labels. "
+            "Add it, or name the column that holds them with --target."
+        )

@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+from support import codes, fit, mixed, noise, predictions, refusal, save
+
+from selector.training.folds import stratified_splits, time_splits
+
+
+@given(st.lists(st.integers(1, 40), min_size=2, max_size=6), st.integers(1, 3), st.integers(0, 9))
+def test_folds_are_stratified_and_keep_groups_together(sizes, copies, seed):
+    y = np.repeat(np.repeat(np.arange(len(sizes)), sizes), copies)
+    groups = np.arange(len(y)) // copies
+    plan = stratified_splits(y, groups, len(y), seed, 0)
+    assert sorted(plan.held_out) == list(range(len(y)))
+    assert len(plan.pairs) <= max(min(sizes) * copies, 3)
+    counts = np.array([np.bincount(y[test], minlength=len(sizes)) for _, test in plan.pairs])
+    assert np.ptp(counts, axis=0).max() <= copies
+    assert not any(set(groups[train]) & set(groups[test]) for train, test in plan.pairs)
+
+
+@given(st.lists(st.integers(0, 30), min_size=2).filter(lambda times: len(set(times)) > 1))
+def test_time_folds_hold_out_only_later_rows(times):
+    times = np.array(times, dtype=float)
+    assert all(
+        times[train].max() < times[test].min() for train, test in time_splits(times, None, len(times), "t").pairs
+    )
+
+
+def test_copies_share_a_fold():
+    report = fit(pd.concat([noise(60)] * 5))
+    assert report["score"]["value"] < 0.7
+    assert "repeated-rows" in codes(report)
+    assert "leak" not in codes(report)
+
+
+def test_natural_repeats_are_not_held_out_together():
+    cells = np.random.default_rng(0).integers(3, size=(400, 2))
+    report = fit(pd.DataFrame({"a": cells[:, 0], "b": cells[:, 1], "label": cells.sum(axis=1) % 2}))
+    assert (report["score"]["value"], report["notices"]) == (1, [])
+
+
+def test_group_keeps_a_customer_in_one_fold():
+    frame = pd.concat([noise(60).assign(customer=[f"c{i}" for i in range(60)])] * 5)
+    frame["f0"] += np.random.default_rng(0).normal(0, 0.01, 300)
+    assert fit(frame, "-t", "label")["score"]["value"] > 0.9
+    assert fit(frame, "-t", "label", "--group", "customer")["score"]["value"] < 0.7
+    assert len(predictions(frame.drop(columns="customer"))) == 300
+
+
+def test_time_validates_on_later_rows_only():
+    frame = noise(400, columns=2).assign(day=(np.datetime64("2020-01-01") + np.arange(400)).astype(str))
+    frame["label"] = np.where((frame["f0"] > 0) ^ (np.arange(400) > 230), "up", "down")
+    frame = frame.sample(frac=1, random_state=0)
+    assert fit(frame, "--time", "day")["score"]["value"] < fit(frame)["score"]["value"] - 0.1
+    assert "dates or numbers" in refusal("fit", save(mixed()), "--time", "colour")

@@ -1,0 +1,32 @@
+from support import fit, fruit, mixed, predict, predict_notices, readings, refusal, save
+
+
+def test_the_columns_and_their_order():
+    fit(mixed())
+    rows = predict(mixed(5, 1), "--keep", "colour", "--probabilities")
+    assert list(rows[0]) == ["id", "colour", "prediction", "confidence", "p_apple", "p_pear", "p_梨子"]
+    assert [row["id"] for row in rows] == ["1", "2", "3", "4", "5"]
+    assert list(predict(mixed(5, 1).drop(columns="id"))[0]) == ["prediction", "confidence"]
+
+
+def test_a_clash_of_names_loses_neither_column():
+    fit(fruit())
+    row = predict(fruit(2).assign(prediction="mine", prediction_input="too"), "--keep", "prediction", "--keep", 5)[0]
+    assert list(row.values())[:3] == ["mine", "too", "apple"]
+    assert row["prediction"] == "apple"
+
+
+def test_a_missing_column_is_named():
+    fit(fruit())
+    assert '"height"' in refusal(
+        "predict", "model.joblib", save(fruit().rename(columns={"height": "depth"}), "new.csv")
+    )
+
+
+def test_min_confidence_leaves_unsure_rows_empty_and_counts_them():
+    fit(readings(600))
+    rows = predict(readings(200, 1), "--min-confidence", 0.8)
+    unsure = [float(row["confidence"]) < 0.8 for row in rows]
+    assert [not row["prediction"] for row in rows] == unsure
+    assert 0 < sum(unsure) < 200
+    assert f"{sum(unsure)} of 200 rows" in predict_notices("new.csv", "--min-confidence", 0.8)
