@@ -13,6 +13,8 @@ from selector.cli import evaluate, explain, fit, inspect, predict, update
 from selector.cli.failures import Stopped, guarded, stop_on_signals
 from selector.version import __version__
 
+_GC_THRESHOLD = 200_000  # the collector otherwise takes a sixth of the time that the imports do
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -52,7 +54,7 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if not os.environ.get("CLASSIFY_DEBUG"):
         warnings.simplefilter("ignore")
-    gc.set_threshold(200_000)  # the collector otherwise takes a sixth of the time that the imports do
+    gc.set_threshold(_GC_THRESHOLD)
     stop_on_signals()
     try:
         app(prog_name="classify")

@@ -8,6 +8,7 @@ from msgspec import Meta
 from selector.limits import MAX_CLASSES, MAX_COLUMNS
 from selector.model.calibration import Calibration
 from selector.model.columns.column import Column, positions_of, used
+from selector.model.columns.numbers import LARGEST
 from selector.model.decision import DecisionRule
 from selector.model.features.registry import BLOCKS, ENCODERS
 from selector.model.learners.registry import LEARNERS
@@ -27,6 +28,7 @@ from selector.spelling import fold
 
 N_EDGES = 11  # of a histogram: far below, the nine deciles, far above
 N_BINS = N_EDGES + 2  # the last is for empty cells
+_FARTHEST = 100 * LARGEST
 _MAX_PARTS = 32
 
 if TYPE_CHECKING:
@@ -119,7 +121,9 @@ class ModelState(Saved, frozen=True):
         check_floats(self.calibration.bias, n_classes)
         check_floats(self.decision.priors, n_classes, low=1 / LARGEST_COUNT, high=1)
         if self.histograms:
-            check_floats(self.histograms.edges, len(positions_of(columns, "number")), N_EDGES, low=-1e32, high=1e32)
+            check_floats(
+                self.histograms.edges, len(positions_of(columns, "number")), N_EDGES, low=-_FARTHEST, high=_FARTHEST
+            )
             check_floats(self.histograms.counts, len(columns), N_BINS, low=0)
         if self.row_sample:
             check_hashes(self.row_sample.hashes)

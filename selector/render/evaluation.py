@@ -7,8 +7,8 @@ from selector.render.console import Cell, Screen, text
 from selector.render.summary import show_verdict
 from selector.report import Evaluation
 
-_MOST_CLASSES = 100
-_MOST_MISTAKES = 15
+_MAX_CLASSES = 100
+_MAX_MISTAKES = 15
 _GRID_CLASSES = 12
 
 
@@ -28,8 +28,8 @@ def _show_confusion(screen: Screen, result: Evaluation) -> None:
         grid = [[actual, *(cell(actual, predicted) for predicted in labels)] for actual in labels]
         screen.table(["actual", *labels], grid, "l" + "r" * len(labels))
     elif wrong := phrases.mistakes(result):
-        screen.heading(f"Confusion: the {min(len(wrong), _MOST_MISTAKES)} commonest of {len(wrong):,} mix-ups")
-        rows = [[one["actual"], one["predicted"], f"{one['rows']:,}"] for one in wrong[:_MOST_MISTAKES]]
+        screen.heading(f"Confusion: the {min(len(wrong), _MAX_MISTAKES)} commonest of {len(wrong):,} mix-ups")
+        rows = [[one["actual"], one["predicted"], f"{one['rows']:,}"] for one in wrong[:_MAX_MISTAKES]]
         screen.table(["actual", "predicted", "rows"], rows, "llr")
 
 
@@ -38,11 +38,11 @@ def show_evaluation(screen: Screen, result: Evaluation) -> None:
     screen.say(text("By class, weakest first", "bold"))
     rows = [
         [one["label"], f"{one['rows']:,}", *(f"{share:.3f}" for share in (one["precision"], one["recall"], one["f1"]))]
-        for one in classes[:_MOST_CLASSES]
+        for one in classes[:_MAX_CLASSES]
     ]
     screen.table(["class", "rows", "precision", "recall", "F1"], rows, "lrrrr")
-    if len(classes) > _MOST_CLASSES:
-        screen.say(f"And {len(classes) - _MOST_CLASSES:,} stronger classes; --json has all.")
+    if len(classes) > _MAX_CLASSES:
+        screen.say(f"And {len(classes) - _MAX_CLASSES:,} stronger classes; --json has all.")
     _show_confusion(screen, result)
     screen.say()
     show_verdict(screen, result["verdict"], result, result["notices"])

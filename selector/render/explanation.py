@@ -1,5 +1,7 @@
 """`explain` on a terminal."""
 
+import math
+
 from selector.flowchart import TITLES
 from selector.render.chart import TAKEN, chart_lines, off_chart
 from selector.render.console import Cell, Screen, text
@@ -8,7 +10,8 @@ from selector.report import Curve, Report
 
 _BESIDE_WIDTH = 78  # on a narrower terminal the evidence goes under the chart
 _PLOT_ROWS = 12
-_MOST_CLASSES = 100
+_MAX_CLASSES = 100
+_BESIDE_A_BAR, _MIN_BAR, _MAX_BAR = 30, 5, 40  # characters
 
 
 def show_chart(screen: Screen, report: Report | None) -> None:
@@ -30,9 +33,9 @@ def show_chart(screen: Screen, report: Report | None) -> None:
 def _show_curve(screen: Screen, title: str, curve: Curve) -> None:
     screen.heading(f"{title}: {curve['y_name']} by {curve['x_name']}")
     points = list(zip(curve["x"], curve["y"], strict=True))
-    step = -(-len(points) // _PLOT_ROWS)
+    step = math.ceil(len(points) / _PLOT_ROWS)
     points = [(x, y) for i, (x, y) in enumerate(points) if i % step == 0 or x == curve["chosen"]]
-    longest, room = max(max(curve["y"]), 1e-9), max(min(screen.width - 30, 40), 5)
+    longest, room = max(curve["y"]) or 1, max(min(screen.width - _BESIDE_A_BAR, _MAX_BAR), _MIN_BAR)
     rows: list[list[Cell]] = []
     for x, y in points:
         eighths, is_chosen = round(8 * room * y / longest), x == curve["chosen"]
@@ -42,7 +45,7 @@ def _show_curve(screen: Screen, title: str, curve: Curve) -> None:
 
 
 def _show_importance(screen: Screen, report: Report) -> None:
-    entries = report["importance"][:_MOST_CLASSES]
+    entries = report["importance"][:_MAX_CLASSES]
     has_words = any(entry["words"] for entry in entries)
     has_columns = not has_words or len({name for entry in entries for name in entry["columns"]}) > 1
     if not entries:

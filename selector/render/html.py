@@ -40,5 +40,5 @@ def html_report(report: Report) -> str:
         curves=curves,
         calibration=Markup(plots.calibration_plot(report)),
         confusion=Markup(plots.confusion_matrix(report)),
-        most_classes=plots.MOST_CLASSES,
+        most_classes=plots.MAX_SHOWN_CLASSES,
     )

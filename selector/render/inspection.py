@@ -6,7 +6,7 @@ from selector.render import phrases
 from selector.render.console import Screen
 from selector.report import Inspection
 
-_MOST_COLUMNS = 200
+_MAX_COLUMNS = 200
 
 
 def show_inspection(screen: Screen, found: Inspection) -> None:
@@ -30,7 +30,7 @@ def show_inspection(screen: Screen, found: Inspection) -> None:
             f"{column['empty']:,}",
             ", ".join(phrases.shorten(example, 24) for example in column["examples"]),
         ]
-        for column in found["columns"][:_MOST_COLUMNS]
+        for column in found["columns"][:_MAX_COLUMNS]
     ]
     screen.table(["column", "kind", "why", "empty", "examples"], rows, "lnlrl")
     if (more := len(found["columns"]) - len(rows)) > 0:

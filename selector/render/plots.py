@@ -13,9 +13,13 @@ from matplotlib.figure import Figure
 from selector.render.phrases import shorten, visible
 from selector.report import Curve, Report
 
-MOST_CLASSES = 100
+MAX_SHOWN_CLASSES = 100
 _GREEN = "#1a7f45"
-_LEAST_SPAN = 0.02  # of a curve's axis, so that noise does not look like a slope
+_PLOT_INCHES, _MAX_TICKS = (4.4, 3), 12
+_DOT_AREA, _DOT_AREA_FOR_ALL_ROWS = 12, 220
+_MARGIN_INCHES, _CELL_INCHES, _SIDE_INCHES = 1.6, 0.4, (2.6, 10)
+_MAX_NUMBERED_CLASSES, _DARK = 20, 0.7
+_MIN_SPAN = 0.02  # of a curve's axis, so that noise does not look like a slope
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "classify",
@@ -42,17 +46,17 @@ def _inline(svg: io.StringIO) -> str:
 
 
 def tuning_curve(curve: Curve) -> str:
-    with _axes(4.4, 3, svg := io.StringIO()) as axes:
+    with _axes(*_PLOT_INCHES, svg := io.StringIO()) as axes:
         axes.plot(curve["x"], curve["y"], marker="o", markersize=4, color="#667")
         chosen = curve["y"][curve["x"].index(curve["chosen"])]
         axes.plot(curve["chosen"], chosen, "o", markersize=10, color=_GREEN)
         axes.set_title(f"chosen: {curve['x_name']} = {curve['chosen']:g}", color=_GREEN, fontsize=10)
-        if (slack := _LEAST_SPAN - np.ptp(curve["y"])) > 0:
+        if (slack := _MIN_SPAN - np.ptp(curve["y"])) > 0:
             axes.set_ylim(min(curve["y"]) - slack / 2, max(curve["y"]) + slack / 2)
         if curve["x_name"] not in ("epoch", "epochs"):
             axes.set_xscale("log")
             axes.minorticks_off()
-        if len(curve["x"]) <= 12:
+        if len(curve["x"]) <= _MAX_TICKS:
             axes.set_xticks(curve["x"], [f"{x:g}" for x in curve["x"]], fontsize=8)
         axes.set(xlabel=curve["x_name"], ylabel=curve["y_name"])
     return _inline(svg)
@@ -60,23 +64,26 @@ def tuning_curve(curve: Curve) -> str:
 
 def calibration_plot(report: Report) -> str:
     bins = report["calibration"]
-    with _axes(4.4, 3, svg := io.StringIO()) as axes:
+    with _axes(*_PLOT_INCHES, svg := io.StringIO()) as axes:
         axes.plot([0, 1], [0, 1], linestyle=":", color="#889")
-        sizes = [12 + 220 * one["rows"] / report["score"]["rows"] for one in bins]
+        sizes = [_DOT_AREA + _DOT_AREA_FOR_ALL_ROWS * one["rows"] / report["score"]["rows"] for one in bins]
         axes.scatter([one["confidence"] for one in bins], [one["correct"] for one in bins], sizes, color=_GREEN)
         axes.set(xlabel="stated confidence", ylabel="share that was right")
     return _inline(svg)
 
 
 def confusion_matrix(report: Report) -> str:
-    labels = sorted(one["label"] for one in report["per_class"][:MOST_CLASSES])
+    labels = sorted(one["label"] for one in report["per_class"][:MAX_SHOWN_CLASSES])
     position = {label: i for i, label in enumerate(labels)}
     counts = np.zeros((len(labels), len(labels)), dtype=int)
     for cell in report["confusion"]:
         if cell["actual"] in position and cell["predicted"] in position:
             counts[position[cell["actual"]], position[cell["predicted"]]] = cell["rows"]
     shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))  # the root shows small mix-ups
-    side, is_small = float(np.clip(1.6 + 0.4 * len(labels), 2.6, 10)), len(labels) <= 20
+    side, is_small = (
+        float(np.clip(_MARGIN_INCHES + _CELL_INCHES * len(labels), *_SIDE_INCHES)),
+        len(labels) <= _MAX_NUMBERED_CLASSES,
+    )
     with _axes(side, side, svg := io.StringIO()) as axes:
         axes.imshow(shares, cmap="Greens", vmin=0, vmax=1.1, interpolation="none")
         names = [shorten(visible(label), 32) for label in labels]
@@ -86,6 +93,6 @@ def confusion_matrix(report: Report) -> str:
         axes.set_yticks(range(len(names)), names, fontsize=size)
         axes.set(xlabel="predicted", ylabel="actual")
         for row, column in np.argwhere(counts).tolist() if is_small else []:
-            colour = "white" if shares[row, column] > 0.7 else "black"
+            colour = "white" if shares[row, column] > _DARK else "black"
             axes.text(column, row, f"{counts[row, column]:,}", ha="center", va="center", color=colour, fontsize=9)
     return _inline(svg)

@@ -19,7 +19,6 @@ _TRIM_EAGERLY = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"
 def connect(address: str, processes: int) -> Iterator[Any]:
     """Yield a client, for `local` or for a scheduler's address."""
     try:
-        import dask
         import distributed
     except ImportError:
         raise ClassifyError(
@@ -31,19 +30,7 @@ def connect(address: str, processes: int) -> Iterator[Any]:
     # Dask logs the retries that it handles; a failure that it cannot handle reaches us as an error.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
-        scheduler: Any = address
-        if address == "local":
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="classify-", ignore_cleanup_errors=True))
-            stack.enter_context(dask.config.set({"temporary-directory": folder, _TRIM_EAGERLY: None}))
-            local = distributed.LocalCluster(
-                n_workers=processes,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-                silence_logs=logging.CRITICAL,
-            )
-            scheduler = stack.enter_context(local)
+        scheduler = stack.enter_context(_local_cluster(processes)) if address == "local" else address
         try:
             client = stack.enter_context(distributed.Client(scheduler, timeout=_CONNECT_SECONDS))
         except (OSError, ValueError, TypeError, RuntimeError):
@@ -62,6 +49,26 @@ def connect(address: str, processes: int) -> Iterator[Any]:
                 f"The cluster at {address} lost its scheduler, or its workers kept dying ({type(error).__name__}). "
                 "Check their logs and memory, and run again."
             ) from None
+
+
+@contextmanager
+def _local_cluster(processes: int) -> Iterator[Any]:
+    import dask
+    import distributed
+
+    with (
+        tempfile.TemporaryDirectory(prefix="classify-", ignore_cleanup_errors=True) as folder,
+        dask.config.set({"temporary-directory": folder, _TRIM_EAGERLY: None}),
+        distributed.LocalCluster(
+            n_workers=processes,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
 
 
 def _check_workers(client: Any, address: str) -> None:

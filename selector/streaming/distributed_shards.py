@@ -16,7 +16,7 @@ from selector.progress import Progress
 from selector.streaming.budget import footprint
 from selector.streaming.shards import Average, Encode, Shards
 from selector.tables.dataset import Dataset, Piece
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.tables.table import Table
 
 _MIN_LANES = 2
@@ -30,7 +30,7 @@ class _Survey:
     runs: list[list[Piece]] = field(default_factory=list)
     rows: int = 0
     size: int = 0
-    oddities: Oddities = field(default_factory=Oddities)
+    irregular: IrregularRows = field(default_factory=IrregularRows)
 
 
 def check_visible(dataset: Dataset, part: int) -> None:
@@ -41,7 +41,7 @@ def check_visible(dataset: Dataset, part: int) -> None:
 def _survey(dataset: Dataset, part: int, run_bytes: int) -> _Survey:
     check_visible(dataset, part)
     survey, room = _Survey(), 0
-    for batch in dataset.read_piece(Piece(part), survey.oddities):
+    for batch in dataset.read_piece(Piece(part), survey.irregular):
         size = footprint(batch.table)
         survey.rows, survey.size = survey.rows + len(batch.table), survey.size + size
         if batch.bookmark is None:
@@ -64,7 +64,7 @@ def _frame(table: Table, keys: np.ndarray) -> pd.DataFrame:
 
 def _read(dataset: Dataset, run: list[Piece], seed: list[int]) -> pd.DataFrame:
     check_visible(dataset, run[0].part)
-    table = Table.concat([batch.table for piece in run for batch in dataset.read_piece(piece, Oddities())])
+    table = Table.concat([batch.table for piece in run for batch in dataset.read_piece(piece, IrregularRows())])
     return _frame(table, np.random.default_rng(seed).integers(1 << 62, size=len(table)))
 
 
@@ -112,9 +112,9 @@ class DistributedShards(Shards):
         parts = [part for part, path in enumerate(dataset.paths) if path.stat().st_size]
         surveys = client.gather(client.compute([dask.delayed(_survey)(shared, part, shard_bytes) for part in parts]))
         self.rows = sum(survey.rows for survey in surveys)
-        dataset.oddities = Oddities()
+        dataset.irregular = IrregularRows()
         for survey in surveys:
-            dataset.oddities.merge(survey.oddities)
+            dataset.irregular.merge(survey.irregular)
 
         progress.stage("Shuffling between the workers")
         runs = [dask.delayed(run, traverse=False) for survey in surveys if survey.rows for run in survey.runs]

@@ -18,7 +18,7 @@ from selector.report import Notice
 from selector.spelling import fold
 from selector.tables.formats.base import Batch
 from selector.tables.header import Expected
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.tables.source import Source
 from selector.tables.table import LINE_BITS, Table
 
@@ -65,7 +65,7 @@ class Dataset:
         self.names = self.first.layout.names
         self.has_header = self.first.layout.has_header
         self.about: dict[str, Any] = self.first.reader.about | {"header": self.has_header, "files": len(paths)}
-        self.oddities = Oddities()
+        self.irregular = IrregularRows()
         self._notices: dict[str, Notice] = {}
 
     @property
@@ -77,7 +77,7 @@ class Dataset:
         """Everything that reading has had to guess or mend so far."""
         first = self.first.layout.notices
         later = [found for code, found in self._notices.items() if all(code != n["code"] for n in first)]
-        return first + later + self.oddities.notices()
+        return first + later + self.irregular.notices()
 
     def describe(self, place: int) -> str:
         line = f"line {place & ((1 << LINE_BITS) - 1)}"
@@ -100,11 +100,11 @@ class Dataset:
             )
         return source
 
-    def read_piece(self, piece: Piece, oddities: Oddities) -> Iterator[Batch]:
+    def read_piece(self, piece: Piece, irregular: IrregularRows) -> Iterator[Batch]:
         source = self._source(piece.part)
         by_folded = {fold(name): name for name in source.layout.names}
         order = [by_folded[fold(name)] for name in self.names]
-        for batch in islice(source.batches(oddities, piece.bookmark), 1 if piece.bookmark else None):
+        for batch in islice(source.batches(irregular, piece.bookmark), 1 if piece.bookmark else None):
             cells = batch.table.cells
             if source.layout.names != self.names:
                 cells = cells.select(order).rename_columns(self.names)
@@ -113,13 +113,13 @@ class Dataset:
 
     def batches(self) -> Iterator[tuple[Table, float | None]]:
         """Every row in order, with the share of the data read so far where that is known."""
-        self.oddities = Oddities()
+        self.irregular = IrregularRows()
         sizes = [path.stat().st_size for path in self.paths]
         done, total, rows = 0, sum(sizes), 0
         for part, size in enumerate(sizes):
             if part and not size:
                 continue
-            for batch in self.read_piece(Piece(part), self.oddities):
+            for batch in self.read_piece(Piece(part), self.irregular):
                 rows += len(batch.table)
                 if len(batch.table):
                     is_known = batch.fraction is not None or len(sizes) > 1

@@ -15,7 +15,12 @@ from selector.tables.cells import TARGET_NAMES, looks_like_unit, looks_like_valu
 
 TOP_ROWS = 60  # how far down a header is looked for
 _JUDGED_COLUMNS = 60
-_JUDGED_ROWS = 200
+_JUDGED_ROWS, _FILL_ROWS = 200, 50
+_JUDGED_CHARACTERS, _LONGEST_NAME, _LONGEST_USUAL_NAME = 200, 1_000, 40
+_NUMERIC_SHARE, _REPEATING_VARIETY = 0.8, 0.6  # that make a column one of numbers, or of categories
+_NOVEL_WEIGHT = 0.4  # a new category speaks less against a row than a word among numbers does
+_MAX_COUNTER_DIGITS, _MIN_COUNTER_CELLS = 9, 4
+_SETTLING_ROWS = 3  # of data, below which no header is looked for
 
 Rows = Sequence[Sequence[str]]
 
@@ -55,7 +60,7 @@ def extent(row: Sequence[str]) -> int:
 
 
 def names_found(row: Sequence[str], expected: Expected) -> int:
-    return len({fold(name) for name in expected.names} & {fold(cell[:1000]) for cell in row})
+    return len({fold(name) for name in expected.names} & {fold(cell[:_LONGEST_NAME]) for cell in row})
 
 
 def check_width(columns: int, file: str) -> None:
@@ -91,7 +96,7 @@ class _Body:
     def __init__(self, rows: Rows) -> None:
         rows = [row for row in rows[:_JUDGED_ROWS] if filled(row)]
         lower = rows[min(len(rows) // 2, TOP_ROWS) :]
-        self.fill = median(filled(row) for row in lower[:50])
+        self.fill = median(filled(row) for row in lower[:_FILL_ROWS])
         self.length = Counter(len(row) for row in lower).most_common(1)[0][0]
         half = _JUDGED_COLUMNS // 2
         ends = sorted({*range(min(half, self.length)), *range(max(self.length - half, 0), self.length)})
@@ -99,14 +104,14 @@ class _Body:
         self.repeating: dict[int, Counter[str]] = {}
         for i in ends:
             cells = [cell for row in lower if (cell := self._cell(row, i)) not in PLACEHOLDERS]
-            if cells and sum(map(looks_like_value, cells)) >= 0.8 * len(cells):
+            if cells and sum(map(looks_like_value, cells)) >= _NUMERIC_SHARE * len(cells):
                 self.numeric.append(i)
-            elif cells and len(set(cells)) <= 0.6 * len(cells):
+            elif cells and len(set(cells)) <= _REPEATING_VARIETY * len(cells):
                 self.repeating[i] = Counter(self._cell(row, i) for row in rows)
 
     @staticmethod
     def _cell(row: Sequence[str], i: int) -> str:
-        return fold(row[i][:200]) if i < len(row) else ""
+        return fold(row[i][:_JUDGED_CHARACTERS]) if i < len(row) else ""
 
     def evidence(self, row: Sequence[str]) -> tuple[int, int, int]:
         """Cells that fit their column; words in number columns; new values in category columns."""
@@ -117,17 +122,17 @@ class _Body:
 
     def is_data(self, row: Sequence[str]) -> bool:
         fits, words, novel = self.evidence(row)
-        return fits > words + 0.4 * novel and not self._names_columns(row, words + novel)
+        return fits > words + _NOVEL_WEIGHT * novel and not self._names_columns(row, words + novel)
 
-    def _names_columns(self, row: Sequence[str], misfits: int) -> bool:
+    def _names_columns(self, row: Sequence[str], odd_cells: int) -> bool:
         """A header may be mostly numbers: 0, 1, 2, … or years, or wavelengths beside "class"."""
         odd = [i for i, seen in self.repeating.items() if seen[self._cell(row, i)] == 1] + self.numeric
         if any(self._cell(row, i) in TARGET_NAMES and self._cell(row, i) != "y" for i in odd):
             return True
-        digits = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 9]
+        digits = [int(cell) for cell in row if cell.isdecimal() and len(cell) < _MAX_COUNTER_DIGITS]
         counts_up = len(digits) > 1 and digits == list(range(digits[0], digits[0] + len(digits)))
-        enough = len(digits) >= (2 if misfits else 4) and len(digits) >= filled(row) - 2
-        return counts_up and enough and (digits[0] == 0 or (misfits > 0 and len(digits) > 2))
+        enough = len(digits) >= (2 if odd_cells else _MIN_COUNTER_CELLS) and len(digits) >= filled(row) - 2
+        return counts_up and enough and (digits[0] == 0 or (odd_cells > 0 and len(digits) > 2))
 
     def is_title(self, row: Sequence[str]) -> bool:
         if len(row) == 1 < self.length or row[0].lstrip().startswith("# "):
@@ -136,7 +141,7 @@ class _Body:
 
 
 def _is_units(row: Sequence[str]) -> bool:
-    cells = [fold(cell[:40]) for cell in row if cell.strip()]
+    cells = [fold(cell[:_LONGEST_USUAL_NAME]) for cell in row if cell.strip()]
     return 2 * sum(map(looks_like_unit, cells)) > len(cells)
 
 
@@ -151,7 +156,7 @@ def _outranks(row: Sequence[str], earlier: Sequence[str], after_gap: bool, body:
         return False
     names, earlier_names = (len({cell.strip() for cell in cells} - {""}) for cells in (row, earlier))
     is_detail = earlier[0].rstrip().endswith((":", "：")) or any(looks_like_value(c) for c in earlier)
-    has_target = any(fold(cell[:40]) in TARGET_NAMES for cell in row)
+    has_target = any(fold(cell[:_LONGEST_USUAL_NAME]) in TARGET_NAMES for cell in row)
     if names != earlier_names:
         return names > earlier_names
     return has_target or (is_detail and words > 0) or (after_gap and words + novel > 0)
@@ -167,13 +172,13 @@ def _guess(rows: Rows, body: _Body) -> tuple[int, bool]:
             run_of_data += 1
             if body.is_title(rows[best]):
                 best = i
-        elif run_of_data < 3 and _outranks(rows[i], rows[best], not filled(rows[i - 1]), body):
+        elif run_of_data < _SETTLING_ROWS and _outranks(rows[i], rows[best], not filled(rows[i - 1]), body):
             # A row that looks like data gives way only to a header set apart from it.
             is_data = body.is_data(rows[best]) and filled(rows[best]) >= body.fill
             best = best if is_data and filled(rows[i - 1]) else i
     fits, words, novel = body.evidence(rows[best])
     if not fits + words + novel:  # nothing but free text: names are short
-        return best, max(len(cell) for cell in rows[best]) <= 40
+        return best, max(len(cell) for cell in rows[best]) <= _LONGEST_USUAL_NAME
     return best, not body.is_data(rows[best])
 
 
@@ -206,31 +211,43 @@ def find_layout(rows: Rows, lines: Sequence[int], file: str, options: ReadOption
     check_width(max(map(len, rows[:TOP_ROWS])), file)
     body = _Body(rows)
     start, has_header = _locate(rows, body, options, expected)
-    notices = []
+    data = [row for row in rows[start + has_header :][:_JUDGED_ROWS] if filled(row)]
+    if has_header:
+        layout = _with_header(list(rows[start]), start, data, file)
+    else:
+        layout = _without_header(start, data, expected)
+    if not has_header and options.header is None:
+        message = (
+            f"{file} has no header, so its columns are taken as {layout.names[0]} to {layout.names[-1]}. "
+            f"Pass --header if line {lines[start]} holds names."
+        )
+        layout.notices.append(notice("no-header", message))
+    if has_header and len(data) > 1 and _describes_columns(rows[start + 1], body):
+        message = (
+            f"{file}, line {lines[start + 1]}: skipped a row of units or descriptions under the header "
+            f"({quote(', '.join(rows[start + 1][:8]))}). If it is data, move it further down."
+        )
+        layout.notices.append(notice("units-row", message))
+        layout.first_row += 1
     if above := [row for row in rows[:start] if filled(row)]:
-        example = quote(next(cell for cell in above[0] if cell.strip()))
         message = (
             f"{file}: the table starts at line {lines[start]}; skipped {plural(len(above), 'line')} "
-            f"above it ({example}). Use --skip-rows to choose."
+            f"above it ({quote(next(cell for cell in above[0] if cell.strip()))}). Use --skip-rows to choose."
         )
-        notices.append(notice("title-rows", message))
+        layout.notices.insert(0, notice("title-rows", message))
+    return layout
 
-    data = [row for row in rows[start + has_header :][:_JUDGED_ROWS] if filled(row)]
-    if not has_header:
-        length = Counter(map(len, data)).most_common(1)[0][0]
-        count = min(length, max(map(extent, data)))
-        if count < len(expected.positions) - 1 <= length:  # its last columns are empty in this file
-            count = min(length, len(expected.positions))
-        names = _positional_names(count, expected)
-        if options.header is None:
-            message = (
-                f"{file} has no header, so its columns are taken as {names[0]} to {names[-1]}. "
-                f"Pass --header if line {lines[start]} holds names."
-            )
-            notices.append(notice("no-header", message))
-        return Layout(names, start, False, count, notices)
 
-    header = list(rows[start])
+def _without_header(start: int, data: Rows, expected: Expected) -> Layout:
+    length = Counter(map(len, data)).most_common(1)[0][0]
+    count = min(length, max(map(extent, data)))
+    if count < len(expected.positions) - 1 <= length:  # its last columns are empty in this file
+        count = min(length, len(expected.positions))
+    return Layout(_positional_names(count, expected), start, False, count)
+
+
+def _with_header(header: list[str], start: int, data: Rows, file: str) -> Layout:
+    notices = []
     if _lacks_index_name(header, data):
         header.insert(0, "")
         message = f"{file}: every row has one cell more than the header, so the first is read as a row name."
@@ -238,17 +255,7 @@ def find_layout(rows: Rows, lines: Sequence[int], file: str, options: ReadOption
     count = extent(header)
     while count < len(header) and 2 * sum(filled(row[count : count + 1]) for row in data) > len(data):
         count += 1
-    names = unique_names(header[:count], file)
-
-    first_row = start + 1
-    if len(data) > 1 and _describes_columns(rows[first_row], body):
-        message = (
-            f"{file}, line {lines[first_row]}: skipped a row of units or descriptions under the header "
-            f"({quote(', '.join(rows[first_row][:8]))}). If it is data, move it further down."
-        )
-        notices.append(notice("units-row", message))
-        first_row += 1
-    return Layout(names, first_row, True, len(header), notices)
+    return Layout(unique_names(header[:count], file), start + 1, True, len(header), notices)
 
 
 def _lacks_index_name(header: Sequence[str], data: Rows) -> bool:

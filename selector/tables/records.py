@@ -32,7 +32,8 @@ def _holds_numbers(cells: list[Any]) -> bool:
 def _as_array(cells: list[Any], are_numbers: bool) -> pa.ChunkedArray:
     if are_numbers:
         try:
-            return pa.chunked_array([pa.array([None if cell == "" else cell for cell in cells], pa.float64())])
+            numbers = [None if cell == "" or cell != cell else cell for cell in cells]
+            return pa.chunked_array([pa.array(numbers, pa.float64())])
         except pa.ArrowInvalid:  # a whole number too long for a float
             pass
     return pa.chunked_array([pa.array([_as_string(cell) for cell in cells], pa.string())])

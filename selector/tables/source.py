@@ -20,7 +20,7 @@ from selector.tables.formats.jsonl import JsonLinesReader
 from selector.tables.formats.parquet import ParquetReader
 from selector.tables.formats.workbook import WorkbookReader
 from selector.tables.header import Expected
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.tables.stray_rows import drop_stray_rows
 from selector.tables.table import Table, check_cell_sizes
 
@@ -32,6 +32,7 @@ FORMATS: list[tuple[bytes, type[Reader]]] = [
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", WorkbookReader),
     (_JSON_START, JsonLinesReader),
 ]
+_START_BYTES = 4_096
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"}
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException, UnicodeError)
 
@@ -87,16 +88,16 @@ class Source:
         opener = partial(_unpacked, path, file)
         with _refusing_damage(file):
             with opener() as stream:
-                start = stream.read(4096)
+                start = stream.read(_START_BYTES)
                 is_packed = isinstance(stream, gzip.GzipFile | zipfile.ZipExtFile)
             reader = next((reader for magic, reader in FORMATS if re.match(magic, start)), DelimitedReader)
             self.reader = reader(Request(file, opener, is_packed, options, expected))
         self.layout = self.reader.layout
 
-    def batches(self, oddities: Oddities, bookmark: Any = None) -> Iterator[Batch]:
+    def batches(self, irregular: IrregularRows, bookmark: Any = None) -> Iterator[Batch]:
         with _refusing_damage(self.file):
-            for batch in self.reader.batches(oddities, bookmark):
+            for batch in self.reader.batches(irregular, bookmark):
                 table = Table(batch.table.cells.rename_columns(self.layout.names), batch.table.places)
                 check_cell_sizes(table, self.file)
-                batch.table = drop_stray_rows(table, batch.is_last, self.layout.has_header, self.file, oddities)
+                batch.table = drop_stray_rows(table, batch.is_last, self.layout.has_header, self.file, irregular)
                 yield batch

@@ -10,20 +10,20 @@ from selector.model.columns.cells import PLACEHOLDERS, as_strings, is_blank, is_
 from selector.report import NoticeCode
 from selector.spelling import fold
 from selector.tables.cells import looks_like_value
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.tables.table import Table
 
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|average|mean|summe|gesamt|合计|总计|合計|總計|小计|总和|汇总|平均值?) ?:?"
 )
-_FOOT_ROWS = 3
+_FOOT_ROWS, _JUDGED_COLUMNS, _JUDGED_CHARACTERS = 3, 200, 60
 
 
-def drop_stray_rows(table: Table, is_last: bool, has_header: bool, file: str, oddities: Oddities) -> Table:
+def drop_stray_rows(table: Table, is_last: bool, has_header: bool, file: str, irregular: IrregularRows) -> Table:
     def drop(code: NoticeCode, rows: np.ndarray) -> Table:
         if not len(rows):
             return table
-        oddities.add(code, len(rows), f"{file}, line {table.places[rows[0]]:,}")
+        irregular.add(code, len(rows), f"{file}, line {table.places[rows[0]]:,}")
         keep = np.ones(len(table), dtype=bool)
         keep[rows] = False
         return table.take(keep)
@@ -65,8 +65,8 @@ def _totals_rows(table: Table) -> np.ndarray:
     """Closing rows that hold one word such as "Total", unknown to its column, and otherwise only numbers."""
     found = []
     for row in range(len(table) - 1, max(len(table) - 1 - _FOOT_ROWS, 0), -1):
-        cells = [str(column[row].as_py()) for column in table.cells.columns[:200]]
-        folded = [fold(cell[:60]) for cell in cells]
+        cells = [str(column[row].as_py()) for column in table.cells.columns[:_JUDGED_COLUMNS]]
+        folded = [fold(cell[:_JUDGED_CHARACTERS]) for cell in cells]
         words = [i for i, cell in enumerate(folded) if cell not in PLACEHOLDERS and not looks_like_value(cell)]
         if len(words) != 1 or not _TOTAL.fullmatch(folded[words[0]]):
             break

@@ -1,7 +1,6 @@
 """Fit a calibration to held-out class scores.
 
-`CalibratedClassifierCV` has no temperature with a bias for each class, which rare classes need, and would refit the
-model for each of the hundred candidates that a fit calibrates.
+`CalibratedClassifierCV` would take up to a quarter of a fit, and its temperature has no bias for each class.
 """
 
 import numpy as np

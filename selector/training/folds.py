@@ -7,6 +7,7 @@ import numpy as np
 from selector.errors import ClassifyError
 from selector.flowchart import LARGE_ROWS
 
+_MIN_SPLITS, _MEDIUM_SPLITS, _MAX_SPLITS = 3, 4, 5
 _MEDIUM_ROWS, _MANY_ROWS = 2_000, 20_000
 # Where a fit is much work (matrix entries times binary models), two folds are enough rows to judge by.
 _TWO_FOLDS_FROM = ((1_000, 12_000_000), (4_000, 4_000_000), (_MANY_ROWS, 0))  # rows, work
@@ -29,7 +30,7 @@ class Splits:
 def assign_folds(y: np.ndarray, groups: np.ndarray, n_splits: int, seed: int) -> np.ndarray:
     """A fold for each row: groups are dealt out in turn, class by class and largest first.
 
-    `StratifiedGroupKFold` does this job with a Python loop over the groups, which takes longer than the whole fit.
+    `StratifiedGroupKFold` loops over the groups in Python, which often takes longer than the whole fit.
     """
     sizes = np.bincount(groups)
     label = np.empty(len(sizes), dtype=y.dtype)
@@ -46,9 +47,10 @@ def _count_splits(y: np.ndarray, groups: np.ndarray, all_scored: bool) -> int:
     """Folds shrink for a small class, but one tiny class must not halve what the others learn from."""
     counts = np.bincount(y)
     if len(y) < _MEDIUM_ROWS:
-        wanted = np.clip(counts.min(), 3, 5)
+        wanted = np.clip(counts.min(), _MIN_SPLITS, _MAX_SPLITS)
     else:
-        wanted = 4 if all_scored or len(y) < _MANY_ROWS else np.clip(counts.min(), 4, 5)
+        most = _MEDIUM_SPLITS if all_scored or len(y) < _MANY_ROWS else _MAX_SPLITS
+        wanted = np.clip(counts.min(), _MEDIUM_SPLITS, most)
     return int(min(wanted, max(counts.max(), 2), groups.max() + 1))
 
 

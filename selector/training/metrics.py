@@ -1,4 +1,7 @@
-"""Scores from counts of rows. `sklearn.metrics` takes a call for each of the bootstrap's many thousand resamples."""
+"""Scores from counts of rows.
+
+`sklearn.metrics` would take a third of a small fit for its candidates alone, and the bootstrap scores each 800 times.
+"""
 
 import numpy as np
 

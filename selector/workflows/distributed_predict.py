@@ -6,16 +6,16 @@ from typing import Any
 
 from selector.streaming.distributed_shards import check_visible
 from selector.tables.dataset import Piece
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.workflows.predict import OutputBatch, Predictor
 
 
-def _answer_part(predictor: Predictor, part: int) -> tuple[list[OutputBatch], Oddities]:
-    dataset, oddities = predictor.data.dataset, Oddities()
+def _answer_part(predictor: Predictor, part: int) -> tuple[list[OutputBatch], IrregularRows]:
+    dataset, irregular = predictor.data.dataset, IrregularRows()
     check_visible(dataset, part)
     own = Predictor(predictor.model, dataset, predictor.options)  # a worker's threads share the one sent
-    batches = ((batch.table, None) for batch in dataset.read_piece(Piece(part), oddities))
-    return list(own.answer_all(batches)), oddities
+    batches = ((batch.table, None) for batch in dataset.read_piece(Piece(part), irregular))
+    return list(own.answer_all(batches)), irregular
 
 
 def answer_on_cluster(client: Any, predictor: Predictor) -> Iterator[OutputBatch]:
@@ -31,8 +31,8 @@ def answer_on_cluster(client: Any, predictor: Predictor) -> Iterator[OutputBatch
             part = waiting.popleft()
             running.append((part, client.compute(dask.delayed(_answer_part)(shared, part))))
         part, future = running.popleft()
-        answers, oddities = future.result()
-        dataset.oddities.merge(oddities)
+        answers, irregular = future.result()
+        dataset.irregular.merge(irregular)
         for batch in answers:
             rows += len(batch.rows)
             batch.fraction = (part + 1) / len(dataset.paths)

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from support import checkerboard, codes, evaluate, fit, fruit, message, messages, predictions, refusal, run, save
 
@@ -41,3 +43,34 @@ def test_update_refuses_other_algorithms_and_new_classes():
     assert '"plum". Refit' in refusal("update", "model.joblib", save(fruit(labels=("apple", "plum"))))
     update(fruit(100, 1), "-o", "other.joblib")
     assert Path("model.joblib").read_bytes() == before != Path("other.joblib").read_bytes()
+
+
+def visits(first, count, shift, seed):
+    """Runs of ten near-copies, each run with one label. Without a `shift`, the labels are random."""
+    random = np.random.default_rng(seed)
+    label = random.permutation(np.arange(count) % 2)
+    runs = random.normal(size=(count, 120)) + shift * (label[:, None] - 0.5)
+    frame = pd.DataFrame(runs.repeat(10, axis=0) + random.normal(0, 0.1, (10 * count, 120))).round(2).add_prefix("x")
+    return frame.assign(visit=np.arange(first, first + count).repeat(10), label=label.repeat(10))
+
+
+@pytest.mark.parametrize(
+    ("option", "method"), [("group", 'each "VISIT" kept in one fold'), ("time", 'later rows only, by "visit"')]
+)
+def test_update_holds_rows_out_as_fit_did(option, method):
+    more = visits(20, 80, 0, seed=1).rename(columns={"visit": "VISIT"})
+    fit(visits(0, 20, 0.3, seed=0), "--algorithm", "naive-bayes", "--ignore", "visit")
+    assert update(more)["score"]["low"] > 0.7  # what near-copies earn when nothing keeps them together
+
+    report = fit(visits(0, 20, 0.3, seed=0), "--algorithm", "naive-bayes", "--ignore", "visit", f"--{option}", "visit")
+    assert report["settings"][option] == "visit"
+    report = update(more)
+    assert "no-better-than-guessing" in codes(report)
+    assert method in report["score"]["method"]
+    assert 'lack the column "visit"' in message(update(more.drop(columns="VISIT")[:100]), "score-outdated")
+
+
+def test_new_rows_of_one_group_are_learned_but_not_scored():
+    fit(fruit().assign(farm=np.arange(120) // 6), "--algorithm", "sgd", "--group", "farm")
+    report = update(fruit(60, 1).assign(farm=99))
+    assert (report["rows"], "none of the new rows can be held out" in message(report, "score-outdated")) == (180, True)

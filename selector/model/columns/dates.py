@@ -185,8 +185,10 @@ def _from_serial(text: str, zone: int | None) -> float:
 
 def parse_dates(cells: pa.ChunkedArray, day_first: bool, zone: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Seconds since 1970 with NaN for empty, and the rows whose cell is neither a date nor a placeholder."""
-    if not is_numeric(cells) and pc.all(pc.match_substring_regex(cells, _ISO)).as_py():
-        with suppress(pa.ArrowInvalid):  # such as February 30
+    with suppress(pa.ArrowInvalid):  # a fraction, or such a day as February 30
+        if is_numeric(cells):
+            cells = pc.cast(cells, pa.int64())  # as a float, a count of milliseconds is spelled with an exponent
+        elif pc.all(pc.match_substring_regex(cells, _ISO)).as_py():
             return pc.cast(cells, pa.timestamp("s")).to_numpy().astype(float), np.zeros(0, dtype=int)
     return Dates(cells).seconds(day_first, zone, serials=True)
 

@@ -1,6 +1,6 @@
 """One text column's terms: words, pairs of words, and character n-grams within words.
 
-`CountVectorizer` counts the same terms, but would take as long as the rest of a fit, and a model answers without it.
+`CountVectorizer` counts the same terms, but can take longer than the whole fit, and a model answers without it.
 """
 
 from dataclasses import dataclass
@@ -58,6 +58,12 @@ def _count(rows: np.ndarray, terms: np.ndarray, shape: tuple[int, int]) -> spars
 def _commonest(frequency: np.ndarray, min_df: int, max_features: int) -> np.ndarray:
     order = np.argsort(-frequency, kind="stable")[:max_features]
     return order[frequency[order] >= min_df]
+
+
+def _idf(counts: sparse.csr_array) -> np.ndarray:
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    return TfidfTransformer().fit(counts).idf_ if counts.shape[1] else np.zeros(0, dtype=np.float32)
 
 
 class _Index:
@@ -127,9 +133,8 @@ class Vocabulary:
 
         parts = [by_word[:, words], by_pair[:, kept_pairs], by_word @ by_ngram[:, kept_ngrams]]
         counts = sparse.hstack(parts, format="csr")
-        idf = 1 + np.log((1 + size) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
         spelled = tokens.words.take(words).to_pylist()
-        return cls(cls.State(spelled, pairs[kept_pairs], ngrams[kept_ngrams], idf.astype(np.float32))), counts
+        return cls(cls.State(spelled, pairs[kept_pairs], ngrams[kept_ngrams], _idf(counts))), counts
 
     @cached_property
     def _lookups(self) -> tuple[dict[str, int], _Index, _Index]:

@@ -9,7 +9,7 @@ from typing import IO, Any
 from selector.errors import ClassifyError
 from selector.options import ReadOptions
 from selector.tables.header import Expected, Layout, extent
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.tables.table import Table
 
 BATCH_CELLS = 1_000_000
@@ -41,10 +41,10 @@ class Reader(ABC):
         self.file = request.file
 
     @abstractmethod
-    def batches(self, oddities: Oddities, bookmark: Any = None) -> Iterator[Batch]:
+    def batches(self, irregular: IrregularRows, bookmark: Any = None) -> Iterator[Batch]:
         """Yield tables as wide as `layout.names`, whose places are line numbers."""
 
-    def fit_to_width(self, row: list[str], line: int, oddities: Oddities) -> list[str]:
+    def fit_to_width(self, row: list[str], line: int, irregular: IrregularRows) -> list[str]:
         """Pad or trim a row that is not as wide as the header, or refuse it."""
         count, used = len(self.layout.names), extent(row)
         if used > self.layout.width:
@@ -54,7 +54,7 @@ class Reader(ABC):
                 "if the layout was misread, see --delimiter and --skip-rows."
             )
         if used > count:
-            oddities.add("unnamed-cells", 1, f"{self.file}, line {line:,}")
+            irregular.add("unnamed-cells", 1, f"{self.file}, line {line:,}")
         elif used and len(row) < count:
-            oddities.add("short-rows", 1, f"{self.file}, line {line:,}")
+            irregular.add("short-rows", 1, f"{self.file}, line {line:,}")
         return row[:count] + [""] * (count - len(row))

@@ -11,7 +11,7 @@ from selector.spelling import fold
 from selector.tables.formats.base import BATCH_CELLS, Batch, Reader, Request
 from selector.tables.formats.text import BLOCK_BYTES, Text
 from selector.tables.header import Layout, check_width, unique_names
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.tables.table import Table, cell_too_long
 
 # Numbers stay as typed, so that the labels 1.1 and 1.10 stay apart.
@@ -69,7 +69,7 @@ class JsonLinesReader(Reader):
             )
         return record
 
-    def batches(self, oddities: Oddities, bookmark: Any = None) -> Iterator[Batch]:
+    def batches(self, irregular: IrregularRows, bookmark: Any = None) -> Iterator[Batch]:
         count = len(self.layout.names)
         rows: list[list[str]] = []
         lines: list[int] = []

@@ -13,7 +13,7 @@ from selector.spelling import fold
 from selector.tables.formats.base import BATCH_CELLS, Batch, Reader, Request
 from selector.tables.formats.workbook_size import check_size
 from selector.tables.header import TOP_ROWS, filled, find_layout, names_found
-from selector.tables.oddities import Oddities
+from selector.tables.irregular import IrregularRows
 from selector.tables.table import Table
 
 _TOP = 400
@@ -91,7 +91,7 @@ class WorkbookReader(Reader):
         is_known = 2 * named >= len(expected.names) and sum(map(bool, map(filled, top))) > 1
         return is_known, wide >= 10 or (is_known and expected.from_model), wide > 1, any(map(filled, top))
 
-    def batches(self, oddities: Oddities, bookmark: Any = None) -> Iterator[Batch]:
+    def batches(self, irregular: IrregularRows, bookmark: Any = None) -> Iterator[Batch]:
         count = len(self.layout.names)
         step = max(BATCH_CELLS // count, 1)
         end = len(self.rows)
@@ -103,7 +103,7 @@ class WorkbookReader(Reader):
             start = max(stop - step, self.layout.first_row)
             lines = range(self.first_line + start, self.first_line + stop)
             rows = [
-                self.fit_to_width([_as_typed(value) for value in row], line, oddities)
+                self.fit_to_width([_as_typed(value) for value in row], line, irregular)
                 for line, row in zip(lines, remaining, strict=False)
             ]
             yield Batch(Table.from_rows(rows, count, lines), stop == end, stop / end)

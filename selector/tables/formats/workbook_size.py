@@ -14,6 +14,7 @@ from xml.parsers import expat
 from selector.errors import ClassifyError
 from selector.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MB
 
+_CHUNK_BYTES, _OVERLAP_BYTES = 4 * MB, 256
 _CELL_REFERENCE = re.compile(rb"""\sr=["']([A-Za-z]{1,7})(\d{1,10})["']""")
 _SHARED_STRING = re.compile(rb"<(?:\w+:)?si[\s>/]")
 _SHARED_STRING_USE = re.compile(rb"""\st=["']s["'][^>]{0,200}>\s*<(?:\w+:)?v>(\d{1,10})<""")
@@ -56,9 +57,9 @@ def _check_cells(rows: int, columns: int, file: str) -> None:
 
 def _overlapping_chunks(stream: IO[bytes]) -> Iterator[bytes]:
     tail = b""
-    while chunk := stream.read(4 * MB):
+    while chunk := stream.read(_CHUNK_BYTES):
         yield tail + chunk
-        tail = chunk[-256:]
+        tail = chunk[-_OVERLAP_BYTES:]
 
 
 def _check_xlsx_part(stream: IO[bytes], string_lengths: list[int], file: str) -> None:

@@ -1,13 +1,14 @@
 """`drift`: a column whose values have moved far from those seen in training. Dates are expected to move on."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from selector.errors import listing, quote
 from selector.model.columns.column import Column
 from selector.model.columns.values import Categorical, Values
-from selector.model.features.base import Encoded
+from selector.model.features.base import Encoded, Matrix
 from selector.model.features.categories import OrdinalEncoder
 from selector.model.features.numbers import NumberScaler
 from selector.model.features.terms import TermCounter
@@ -60,10 +61,15 @@ def count_bins(edges: np.ndarray, values: Sequence[Values], X: Encoded) -> np.nd
     return counts
 
 
-def _text_bins(texts: Categorical, vocabulary: Vocabulary, terms: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """By whether a text holds any of the common words of training."""
+@lru_cache(maxsize=8)
+def _common_words(vocabulary: Vocabulary) -> np.ndarray:
     common = vocabulary.words[: max(len(vocabulary.words) // _COMMON_WORDS_ONE_IN, _MIN_COMMON_WORDS)]
-    familiar = terms[rows][:, : len(common)] @ np.fromiter(map(str.isalnum, common), float, len(common))
+    return np.pad(np.array([word.isalnum() for word in common], np.float32), (0, vocabulary.width - len(common)))
+
+
+def _text_bins(texts: Categorical, vocabulary: Vocabulary, terms: Matrix, rows: np.ndarray) -> np.ndarray:
+    """By whether a text holds any of the common words of training."""
+    familiar = terms[rows] @ _common_words(vocabulary)
     return np.where(texts.is_empty()[rows], _EMPTY, 1 + (familiar > 0))
 
 

@@ -20,14 +20,14 @@ _MESSAGES = {
 
 
 @dataclass
-class Oddities:
+class IrregularRows:
     found: dict[NoticeCode, tuple[int, str]] = field(default_factory=dict)  # rows, first place
 
     def add(self, code: NoticeCode, rows: int, place: str) -> None:
         before, first = self.found.get(code, (0, place))
         self.found[code] = before + rows, first
 
-    def merge(self, other: "Oddities") -> None:
+    def merge(self, other: "IrregularRows") -> None:
         for code, (rows, place) in other.found.items():
             self.add(code, rows, place)
 

@@ -1,0 +1,106 @@
+"""A file whose checksum is right may still hold nonsense. Loading refuses it, or else it answers soundly."""
+
+import io
+import json
+import re
+from dataclasses import replace
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ALGORITHMS, ROOT, refusal
+
+from selector import ClassifyError
+from selector.model import file as modelfile
+from selector.model.model import Model
+from selector.model.reasons.rows import reasons
+from selector.tables.records import Records
+
+SAVED = ROOT / "tests" / "models"
+CURRENT = SAVED / f"format-{modelfile.FORMAT}"
+ROWS = Records.from_dicts([{"width": 20, "height": 26, "colour": "red", "picked": "2023-05-01", "note": "my refund"}])
+
+
+def with_array(file, position, change):
+    np.save(buffer := io.BytesIO(), change(np.load(io.BytesIO(file.arrays[position]))))
+    return replace(file, arrays=[*file.arrays[:position], buffer.getvalue(), *file.arrays[position + 1 :]])
+
+
+def with_value(file, path, value):
+    state = json.loads(file.state_json)
+    reduce(getitem, path[:-1], state)[path[-1]] = value
+    return replace(file, state_json=json.dumps(state))
+
+
+def paths_in(node, path=()):
+    """To every part of the state; of a list, only its first four items."""
+    children = node.items() if isinstance(node, dict) else enumerate(node[:4]) if isinstance(node, list) else ()
+    for key, child in children:
+        yield (*path, key)
+        yield from paths_in(child, (*path, key))
+
+
+def is_refused(file):
+    """Otherwise it must give true probabilities, and reasons."""
+    try:
+        model = Model.from_file(file)
+        answers = model.answer(ROWS)
+    except ClassifyError:
+        return True
+    assert answers.probabilities.sum() == pytest.approx(1)
+    assert len(reasons(model, answers, 2)) == 1
+    return False
+
+
+@pytest.mark.parametrize("folder", sorted(SAVED.glob("format-?")), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_array_is_checked(folder, algorithm):
+    file = modelfile.read(folder / f"{algorithm}.joblib")
+    assert not is_refused(file)
+    for position, saved in enumerate(file.arrays):
+        array = np.load(io.BytesIO(saved))
+        wrong = [lambda array: array[None], lambda array: array.astype(str), lambda array: array.astype(complex)]
+        if array.size and array.dtype.kind == "f":
+            wrong += [lambda array, value=value: np.full_like(array, value) for value in (np.nan, np.inf)]
+        if array.size and array.dtype.kind == "i":
+            wrong += [lambda array: array + 10**9, lambda array: -1 - array]
+        refused = [is_refused(with_array(file, position, change)) for change in wrong]
+        # Format 1 holds splines for every model, and the migration drops those that are not used.
+        assert all(refused) or (folder != CURRENT and not any(refused)), (position, refused)
+        is_refused(with_array(file, position, lambda array: array[:-1]))
+        is_refused(with_array(file, position, np.zeros_like))
+
+
+@pytest.mark.parametrize("algorithm", ["sgd", "naive-bayes", "knn", "blend"])
+def test_no_value_in_the_state_leads_to_a_crash_or_to_nan(algorithm):
+    file, values = modelfile.read(CURRENT / f"{algorithm}.joblib"), [None, -1, 0, 10**30, float("nan"), "", [], {}]
+    paths, random = list(paths_in(json.loads(file.state_json))), np.random.default_rng(0)
+    refused = [is_refused(with_value(file, path, values[i])) for path in paths for i in random.choice(8, 2)]
+    assert np.mean(refused) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "says"),
+    [("split_feature", 2_000_000_000, "out of range"), ("left_child", 0, "no tree"), ("leaf_value", "nan", "range")],
+)
+def test_nonsense_trees_are_refused_by_name(field, value, says):
+    file = modelfile.read(CURRENT / "boosted-trees.joblib")
+    edited = re.sub(rf"(?<=\\n{field}=)[^\\]+", lambda line: re.sub(r"\S+", str(value), line[0]), file.state_json)
+    modelfile.save(replace(file, state_json=edited), Path("model.joblib"))
+    assert re.search(
+        f"model.joblib is a damaged model .*{says}", refusal("predict", "model.joblib", CURRENT / "new.csv")
+    )
+
+
+def test_a_report_of_the_wrong_shape_is_refused():
+    file = modelfile.read(CURRENT / "knn.joblib")
+    modelfile.save(replace(file, report_json=json.dumps(file.report | {"score": "high"})), Path("model.joblib"))
+    assert "damaged" in refusal("explain")
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_no_answer_depends_on_the_report(algorithm):
+    model = Model.load(CURRENT / f"{algorithm}.joblib")
+    np.testing.assert_array_equal(Model(model.state, {}).answer(ROWS).probabilities, model.answer(ROWS).probabilities)
