@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["CLASSIFY_DEBUG"] = "1"  # a bug must fail its test, not pass as a refusal
+os.environ["OMP_WAIT_POLICY"] = "passive"  # tests run side by side, and idle threads would spin on their cores
 for name in ("COLUMNS", "FORCE_COLOR"):
     os.environ.pop(name, None)
 

@@ -15,7 +15,6 @@ from selector.model.learners.multiclass import REST, binary_problems
 from selector.workers import gen_batches
 
 # Work is matrix entries times binary models.
-_CHEAP_WORK = 300_000
 _FULL_SEARCH_WORK = 1_500_000
 _SAMPLE_WORK = 12_000_000
 _SPLINE_WORK_FACTOR = 3
@@ -24,7 +23,6 @@ _MIN_SAMPLE_ROWS, _MIN_SAMPLE_ROWS_A_CLASS = 2_000, 10
 _MAX_CLASSES_BY_FOLD = 4  # with more, threads share out the binary models rather than the folds
 
 _C_FACTOR, _C_FACTOR_FOR_TEXT, _C_STEPS = 4, 3, 4
-_LARGE_C = 16  # times the first
 _C_WITHOUT_TEXT = 32  # times the first
 _DAMPED_TEXT_WEIGHT = 0.1
 _CLOSE_SHORTFALL = 0.1
@@ -46,14 +44,10 @@ class LinearSvc(Algorithm):
         work = _work(first, data.n_classes, start["splines"] and not data.is_text)
         search = Search(fit_linear_svc, cv, _sample_rows(cv, work), in_turn=data.n_classes > _MAX_CLASSES_BY_FOLD)
         search.attempt(start)
-        if work < _CHEAP_WORK:  # a narrow gap between classes shows only at a much larger C
-            search.attempt(start | {"C": _LARGE_C * start["C"]})
         if 0 < len(data.X[TermCounter]) < len(data.X.encoders.columns):
             _try_less_text(search, start)
         if data.is_text:
             search.attempt(start | {"term_weights": True})
-        else:
-            search.attempt(start | {"splines": False})
         search.climb("C", _C_FACTOR_FOR_TEXT if data.is_text else _C_FACTOR, _C_STEPS)
         return search.finish(self.name, "C")
 

@@ -23,7 +23,6 @@ _FEATURE_SETS = {"plain": PLAIN, "curved": WITH_SPLINES, "crossed": WITH_BIN_PAI
 _MIN_BIN_PAIR_ROWS = 20_000
 _MAX_TUNING_ROWS, _MIN_TUNING_ROWS, _MAX_TUNING_SCORES = 40_000, 5_000, 400_000
 _ALPHA_TIMES_ROWS = 0.02
-_RATE_TIMES_NORM = {"log_loss": 1, "modified_huber": 0.15}
 _TUNING_EPOCHS, _MAX_EPOCHS = 2, 20
 _MIN_RELATIVE_GAIN, _MIN_GAIN = 0.004, 3e-4  # of the log loss, for another epoch
 _FEW_LEFT_OUT = 0.02  # of all rows: too few to read the whole file again for
@@ -76,12 +75,11 @@ class Sgd(Algorithm):
         features = "crossed" if n_rows >= _MIN_BIN_PAIR_ROWS else "curved" if n_rows >= MIN_SPLINE_ROWS else "plain"
         norm = mean_squared_norm((search.sample or cv.data).matrix(_FEATURE_SETS[features]))
         start = {"features": features, "alpha": significant(_ALPHA_TIMES_ROWS / n_rows, 1), "epochs": _TUNING_EPOCHS}
-        for loss, rate in _RATE_TIMES_NORM.items():
-            search.attempt(start | {"loss": loss, "rate": significant(rate / norm, 1)})
+        search.attempt(start | {"loss": "log_loss", "rate": significant(1 / norm, 1)})
         search.climb("rate", factor=3, steps=2)
         trial = self._stop_early(cv, search.best.parameters)
         if search.sample:
-            trial.notes.append(f"Its loss and step size were chosen on a sample of {len(search.sample):,} rows.")
+            trial.notes.append(f"Its step size was chosen on a sample of {len(search.sample):,} rows.")
         return trial
 
     def _stop_early(self, cv: CrossValidation, parameters: Parameters) -> Trial:
