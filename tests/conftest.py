@@ -1,12 +1,18 @@
+import functools
+import gc
 import os
 
 import pytest
+import typer.testing
 from hypothesis import HealthCheck, settings
 
 os.environ["CLASSIFY_DEBUG"] = "1"  # a bug must fail its test, not pass as a refusal
-os.environ["OMP_WAIT_POLICY"] = "passive"  # tests run side by side, and idle threads would spin on their cores
-for name in ("COLUMNS", "FORCE_COLOR"):
+for name in ("COLUMNS", "FORCE_COLOR", "PYTHONDONTWRITEBYTECODE"):
     os.environ.pop(name, None)
+
+gc.set_threshold(200_000)  # as the command does
+# The runner would build the commands from their annotations again for each call, which takes as long as a small fit.
+typer.testing._get_command = functools.cache(typer.main.get_command)
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)

@@ -78,13 +78,11 @@ def _solver(dual: bool, n_rows: int, has_text: bool) -> Parameters:
 
 def _solve(settings: Parameters, scale: np.ndarray | None, rows: Matrix, positive: np.ndarray) -> np.ndarray:
     """Fit on scaled features, and give weights for the unscaled ones."""
-    from sklearn import config_context
     from sklearn.svm import LinearSVC
 
     if scale is not None:
         rows = sparse.csr_array((rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape)
-    lock = _ONE_DUAL_SOLVER if settings["dual"] else nullcontext()
-    with lock, config_context(assume_finite=True, skip_parameter_validation=True):
+    with _ONE_DUAL_SOLVER if settings["dual"] else nullcontext():
         weights = weights_of(LinearSVC(**settings, random_state=0).fit(rows, positive))
     return weights if scale is None else weights * np.append(scale, 1)
 

@@ -45,13 +45,15 @@ def fit_binary_models(
     workers: Workers,
 ) -> np.ndarray:
     """`fit(rows, is_positive, number of the model)` gives one column of the weights."""
+    from sklearn import config_context
 
     def fit_one(number: int, problem: tuple[int, int]) -> np.ndarray:
         positive, negative = problem
-        if negative == REST:
-            return fit(matrix, y == positive, number).astype(np.float32)
-        rows = np.flatnonzero((y == positive) | (y == negative))
-        return fit(matrix[rows], y[rows] == positive, number).astype(np.float32)
+        with config_context(assume_finite=True, skip_parameter_validation=True):  # for this thread
+            if negative == REST:
+                return fit(matrix, y == positive, number).astype(np.float32)
+            rows = np.flatnonzero((y == positive) | (y == negative))
+            return fit(matrix[rows], y[rows] == positive, number).astype(np.float32)
 
     problems = binary_problems(n_classes, multiclass)
     return np.column_stack(workers.local.map(fit_one, range(len(problems)), problems))

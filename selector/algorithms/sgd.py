@@ -71,7 +71,7 @@ class Sgd(Algorithm):
     def tune(self, cv: CrossValidation) -> Trial:
         n_rows = len(cv.data)
         sample_rows = int(np.clip(_MAX_TUNING_SCORES // cv.data.n_classes, _MIN_TUNING_ROWS, _MAX_TUNING_ROWS))
-        search = Search(_fit, cv, sample_rows if n_rows > _MAX_TUNING_ROWS else None)
+        search = Search(_fit, cv, sample_rows if n_rows > _MAX_TUNING_ROWS or cv.data.stream else None)
         features = "crossed" if n_rows >= _MIN_BIN_PAIR_ROWS else "curved" if n_rows >= MIN_SPLINE_ROWS else "plain"
         norm = mean_squared_norm((search.sample or cv.data).matrix(_FEATURE_SETS[features]))
         start = {"features": features, "alpha": significant(_ALPHA_TIMES_ROWS / n_rows, 1), "epochs": _TUNING_EPOCHS}

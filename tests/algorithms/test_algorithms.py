@@ -67,10 +67,11 @@ def test_tied_neighbours_do_not_make_answers_depend_on_the_batch():
 @pytest.mark.parametrize("algorithm", ["sgd", "linear-svc", "perceptron"])
 @pytest.mark.parametrize(("multiclass", "models"), [("ovr", 10), ("ovo", 45)])
 def test_ten_classes_make_10_or_45_models(algorithm, multiclass, models):
-    report = fit(EXAMPLES / "digits.csv", "--algorithm", algorithm, "--multiclass", multiclass)
+    digits = pd.read_csv(EXAMPLES / "digits.csv")[:800]
+    report = fit(digits, "--algorithm", algorithm, "--multiclass", multiclass)
     assert report["details"]["binary_models"] == models
     assert report["score"]["value"] > 0.82
-    assert predict(EXAMPLES / "digits.csv", "--reasons", 1)[0]["reason_1"].startswith("p")
+    assert predict(digits[:5], "--reasons", 1)[0]["reason_1"].startswith("p")
 
 
 def test_ovo_is_refused_where_it_does_not_apply():

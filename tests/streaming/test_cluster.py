@@ -52,7 +52,7 @@ def has_run(client, name):
 
 def test_a_worker_killed_in_mid_fit_costs_time_not_the_result(cluster):
     address, client, workers = cluster
-    save_parts(readings(160_000))
+    save_parts(readings(120_000))
     command = ["fit", "parts", "--cluster", address, "--memory", "1MB", "--json"]
     with subprocess.Popen([*COMMAND, *command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not has_run(client, "advance"):
@@ -87,7 +87,7 @@ def test_small_fits_send_their_folds_out_and_predict_keeps_input_order(cluster):
 
 
 def test_a_local_cluster_splits_one_file_between_its_workers():
-    frame = readings(200_000)
+    frame = readings(150_000)
     frame.iloc[::1000, 2] = "two\nlines"
     done = run_process("fit", save(frame), "--cluster", "local", "--memory", "1MB", "--json")
     assert done.stderr == ""
