@@ -27,7 +27,7 @@ from selector.options import FitOptions, ReadOptions
 from selector.progress import Progress
 from selector.streaming.cluster import connect
 from selector.tables.dataset import open_dataset
-from selector.tables.header import Expected
+from selector.tables.expected import Expected
 from selector.workflows.fit import fit_dataset
 
 VOWPAL = [sys.executable, str(Path(__file__).with_name("vowpal.py"))]

@@ -1,24 +1,48 @@
-"""Write a file so that a failure leaves the earlier one whole."""
+"""Write a file so that a failure leaves the earlier one whole, and a device or pipe gets all or nothing."""
 
+import errno
 import os
+import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from selector.errors import ClassifyError
+from selector.limits import MB
+
+_MAX_LINKS = 40  # as Linux follows
+_HELD_BYTES = 32 * MB
+_DESCRIPTOR = re.compile(rf"/(dev|proc/{os.getpid()}(/task/\d+)?)/fd/(?P<number>\d+)")
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open file that a path such as /dev/stdout stands for. The shell may have opened it for appending."""
+    name = os.path.abspath(path)
+    for _ in range(_MAX_LINKS):
+        folder = os.path.realpath(os.path.dirname(name))
+        if found := _DESCRIPTOR.fullmatch(name := os.path.join(folder, os.path.basename(name))):
+            return int(found["number"])
+        if not os.path.islink(name):
+            return None
+        name = os.path.join(folder, os.readlink(name))
+    raise ClassifyError(f"Cannot write {path}: {os.strerror(errno.ELOOP).lower()}. Remove it, or name another file.")
 
 
 def check_output(path: Path, others: Iterable[Path]) -> None:
     """Refuse, before any work is done, a path that cannot be written or that the command also uses."""
+    _descriptor(path)
     if path.is_dir():
         raise ClassifyError(f"{path} is a folder. Name a file to write.")
-    if not path.resolve().parent.is_dir():
+    if path.exists() and not path.is_file():
+        return
+    if not os.path.isdir(os.path.dirname(final := os.path.realpath(path))):
         raise ClassifyError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
     for other in others:
-        if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
+        if final == os.path.realpath(other) or (path.exists() and other.exists() and path.samefile(other)):
             raise ClassifyError(
                 f"{path} is also an input or another output of this command, and would be overwritten. "
                 "Choose another output path."
@@ -26,11 +50,22 @@ def check_output(path: Path, others: Iterable[Path]) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def held_back(destination: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Yield a temporary file that is copied to `destination` once the block ends without error."""
+    with tempfile.SpooledTemporaryFile(_HELD_BYTES) as held:
+        yield held
+        held.seek(0)
+        shutil.copyfileobj(held, destination)
+        destination.flush()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Yield a temporary file that takes the place of `path` once the block ends without error."""
-    if path.exists() and not path.is_file():  # a device or a pipe must not be renamed over
-        with path.open("wb") as stream:
-            yield stream
+    descriptor = _descriptor(path)
+    if descriptor is not None or (path.exists() and not path.is_file()):  # these must not be renamed over
+        with open(path if descriptor is None else os.dup(descriptor), "wb") as device, held_back(device) as held:
+            yield held
         return
     final = path.resolve()
     temporary = final.with_name(f".classify-{secrets.token_hex(6)}.part")

@@ -31,8 +31,9 @@ from selector.tables.arrays import as_csr, as_frame_if_text, from_array, has_nam
 from selector.tables.frames import from_frame
 from selector.tables.records import Records
 from selector.tables.table import Table
+from selector.training.classes import check_classes
+from selector.training.labels import unlabelled_rows
 from selector.training.prepare import Labelled, prepare, prepare_matrix
-from selector.training.target import settle_classes
 from selector.training.train import train
 from selector.workers import Workers
 from selector.workflows.fit import deadline_of
@@ -102,8 +103,15 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
             seed=int(seed) if isinstance(seed, Integral) else int(check_random_state(seed).randint(2**31)),
         )
 
+    def _threads(self) -> int:
+        """As in scikit-learn, -1 is all cores and -2 all but one. None is all of them too, as on the command line."""
+        if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs):
+            raise ClassifyError(f"n_jobs must be None or a whole number other than 0, not {self.n_jobs!r}.")
+        jobs = -1 if self.n_jobs is None else int(self.n_jobs)
+        return usable_cores(jobs) if jobs > 0 else max(usable_cores() + 1 + jobs, 1)
+
     def fit(self, X: Any, y: Any) -> Self:
-        name = getattr(y, "name", None)
+        name, (y, is_labelled) = getattr(y, "name", None), _without_missing(y)
         X = pd.DataFrame(list(X)) if holds_dicts(X) else as_frame_if_text(X)
         is_frame = isinstance(X, pd.DataFrame)
         if is_frame:
@@ -112,9 +120,13 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         else:
             X, y = validate_data(self, X, y, **_ARRAYS)
         table, numeric = _training_table(X)
-        options, workers = self._options(numeric), Workers(usable_cores(self.n_jobs))
+        options, workers = self._options(numeric), Workers(self._threads())
         labels, originals = _as_labels(y)
+        labels[~is_labelled] = ""
         source = _with_labels(table, labels, name)
+        if is_frame:
+            dtypes = zip(table.names, X.dtypes, strict=True)
+            source.declared = {name: "category" for name, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)}
         if sparse.issparse(X):
             data = prepare_matrix(source, as_csr(X)[labels != ""], options)
         else:
@@ -151,8 +163,9 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
             return from_array(X.toarray() if sparse.issparse(X) else X, names)
         if has_names(X) and (model.state.layout.header or set(model.parser.names) <= set(X.columns)):
             return from_frame(X)
-        if X.shape[1] == len(names):
-            return from_frame(X.set_axis(names, axis=1))
+        for columns in (names, model.parser.names):  # all that it was fitted on, or those that it uses
+            if X.shape[1] == len(columns):
+                return from_frame(X.set_axis(list(columns), axis=1))
         raise ClassifyError(f"X has {X.shape[1]} features, but the model is expecting {len(names)} features as input.")
 
     def _answer(self, X: Any) -> Answers:
@@ -167,7 +180,7 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         match_columns(model.parser.names, tuple(rows.names), "X")
         answers = model.answer(rows)
         if not model.state.python.is_array:
-            for found in InputChecks.of(model, answers.inputs).notices(model, "row {}".format):
+            for found in InputChecks.of(model, answers.inputs, answers.predicted).notices(model, "row {}".format):
                 warnings.warn(found["message"], UserWarning, stacklevel=3)
         return answers
 
@@ -204,18 +217,32 @@ def _with_labels(table: Table, labels: np.ndarray, name: Any) -> Labelled:
     target = tidy(name) if isinstance(name, str) and name.strip() else "target"
     while fold(target) in map(fold, table.names):
         target += "_"
-    classes, notices = settle_classes(pd.Series(labels).value_counts().to_dict(), target)
+    counts = pd.Series(labels).value_counts().to_dict()
+    n_unlabelled = counts.pop("", 0)
+    classes, notices = check_classes(counts, target)
+    notices += unlabelled_rows({"": n_unlabelled}, target)
     table = Table(table.cells.append_column(target, pa.array(labels, pa.string())), table.places)
     return Labelled(table.take(labels != ""), target, "given as y", classes, notices)
 
 
+def _without_missing(y: Any) -> tuple[Any, np.ndarray]:
+    """A pandas `y` in the NumPy type of its labels, and the rows that have one. The others get a stand-in."""
+    if not isinstance(getattr(y, "dtype", None), pd.api.extensions.ExtensionDtype) or (y := pd.Series(y)).isna().all():
+        return y, np.array(True)
+    return np.asarray(y.ffill().bfill()), y.notna().to_numpy()
+
+
 def _as_labels(y: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
-    """Each row's label as text ("" for none), and the value to answer with for each."""
+    """Each row's label as text ("" for none), and the value to answer with for each. Different values stay apart."""
     codes, values = pd.factorize(y)
     check_classification_targets(np.repeat(values, 2))
     texts = [tidy(str(value)) for value in values]
-    originals = {text: text if isinstance(value, str) else value for text, value in zip(texts, values, strict=True)}
-    return np.array([*texts, ""], dtype=object)[codes], originals
+    if len(set(texts) - {""}) < len(texts) - texts.count(""):
+        texts = [
+            text and ascii(str(value)) if texts.count(text) > 1 else text
+            for text, value in zip(texts, values, strict=True)
+        ]
+    return np.array([*texts, ""], dtype=object)[codes], dict(zip(texts, values, strict=True))
 
 
 def from_file(file: modelfile.ModelFile) -> FlowchartClassifier:

@@ -4,10 +4,12 @@ from typing import Any, Final, Literal, NotRequired, TypedDict
 
 NoticeCode = Literal[
     "no-better-than-guessing", "leak", "few-rows", "small-classes", "repeated-rows", "conflicting-labels", "drift",
-    "encoding", "sheet", "title-rows", "no-header", "row-names", "units-row", "empty-rows", "repeated-header",
+    "encoding", "sheet", "title-rows", "no-header", "header", "row-names", "units-row", "empty-rows", "repeated-header",
     "totals-row", "short-rows", "unnamed-cells", "quoted-lines", "decimal-mark", "date-order", "percent", "unit",
     "unparsed-cells", "unseen-categories", "unlabelled-rows", "similar-labels", "unseen-labels", "undated-rows",
     "no-target", "sampled", "time-limit", "score-outdated", "unsure", "formula",
+    "merged-cells", "uncalculated-cells", "long-text", "several-labels", "label-spelling", "second-target",
+    "subjects", "learned-rows", "score-fallen", "unscored-classes",
 ]  # fmt: skip
 
 
@@ -53,6 +55,10 @@ class Score(TypedDict):
     accuracy: float
     rows: int
     method: str
+    # The score on other rows than `value` is for, where the data has such rows.
+    known_subjects: NotRequired[float]
+    with_repeats: NotRequired[float]
+    without_repeats: NotRequired[float]
 
 
 class ClassEntry(TypedDict):
@@ -160,3 +166,9 @@ METRIC_TITLES = {"f1-macro": "macro-F1", "accuracy": "accuracy", "balanced-accur
 
 def notice(code: NoticeCode, message: str) -> Notice:
     return {"code": code, "message": message}
+
+
+def commonest_class(assessment: Assessment) -> tuple[str, float]:
+    """Its label, and the accuracy of always naming it."""
+    largest = max(assessment["per_class"], key=lambda one: one["rows"])
+    return largest["label"], largest["rows"] / max(assessment["score"]["rows"], 1)

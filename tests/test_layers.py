@@ -23,8 +23,8 @@ LAYERS = [
     "model.learners model.calibration model.decision",
     "model.features",
     "model.columns",
-    "model.saved",
-    "options atomic",
+    "model.saved model.pickle_scan model.report_check",
+    "options atomic locking",
     "flowchart",
     "report errors limits progress spelling version workers",
 ]

@@ -12,7 +12,7 @@ def evaluate(
     context: typer.Context,
     model_path: shared.ModelPath,
     data: shared.Data,
-    target: shared.Target = None,
+    targets: shared.Target = None,
     metric: Annotated[Metric | None, typer.Option(help="Score by this, not the model's own metric.")] = None,
     as_json: shared.Json = False,
     delimiter: shared.Delimiter = None,
@@ -34,14 +34,13 @@ def evaluate(
     from selector.render.console import Screen, print_json
     from selector.render.evaluation import show_evaluation
     from selector.render.progress import show_progress
-    from selector.tables.dataset import open_dataset
     from selector.workflows import evaluate as scoring
     from selector.workflows.new_data import expected_columns
 
     model = Model.load(model_path)
     expected = expected_columns(model, labelled=True)
-    with show_progress() as progress, open_dataset(data, shared.read_options(context), expected) as dataset:
-        result = scoring.evaluate(model, dataset, target, metric, progress)
+    with show_progress() as progress, shared.open_data(context, expected) as dataset:
+        result = scoring.evaluate(model, dataset, shared.last_target(targets), metric, progress)
     Screen(stderr=True).notices(result["notices"])
     if as_json:
         print_json(result)

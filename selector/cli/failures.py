@@ -1,5 +1,6 @@
 """Every way that a command can end badly, as one message and an exit code."""
 
+import errno
 import functools
 import os
 import signal
@@ -31,6 +32,26 @@ def stop_on_signals() -> None:
             signal.signal(number, stop)
 
 
+def stand_in_for_closed_streams() -> None:
+    """Else the next file opened would take a closed stream's place. Writing to standard output still fails."""
+    for name, mode, access in (("stdin", "r", os.O_RDONLY), ("stdout", "w", os.O_RDONLY), ("stderr", "w", os.O_WRONLY)):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+
+
+def _can_flush() -> bool:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        return False
+    return True
+
+
+def _discard_output() -> None:
+    """What is still buffered would fail once more as Python exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str, code: int = 1) -> NoReturn:
     from selector.render.console import Screen, text
 
@@ -47,12 +68,16 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
         except ClassifyError as error:
             _fail(str(error))
         except BrokenPipeError:  # as after `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
         except Stopped as stop:
             _fail("Stopped. Nothing was half written.", 128 + stop.args[0])
         except MemoryError:
             _fail("Out of memory. Close other programs, or give fit a smaller --memory.")
         except OSError as error:
+            if error.errno == errno.EBADF or not _can_flush():
+                _discard_output()
+                cause = "it is closed" if error.errno == errno.EBADF else error.strerror
+                _fail(f"Cannot write to standard output: {cause}.")
             _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
         except Exception as error:
             if isinstance(error, typer.BadParameter) or os.environ.get("CLASSIFY_DEBUG"):

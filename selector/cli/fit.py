@@ -18,7 +18,7 @@ _Option = typer.Option
 def fit(
     context: typer.Context,
     data: shared.Data,
-    target: shared.Target = None,
+    targets: shared.Target = None,
     output: Annotated[Path, _Option("--output", "-o", metavar="FILE", help="Where to save the model.")] = Path(
         "model.joblib"
     ),
@@ -78,8 +78,7 @@ def fit(
     from selector.render.console import Screen, print_json
     from selector.render.progress import show_progress
     from selector.render.summary import show_summary
-    from selector.tables.dataset import open_dataset
-    from selector.tables.header import Expected
+    from selector.tables.expected import Expected
     from selector.tables.writers import check_format, open_writer
     from selector.workflows.fit import fit_dataset
 
@@ -89,7 +88,7 @@ def fit(
         check_output(suspects, [*inputs, output])
         check_format(suspects)
     options = FitOptions(
-        target=target,
+        target=shared.last_target(targets),
         kinds=shared.forced_kinds(context),
         group=group,
         time=time,
@@ -106,7 +105,7 @@ def fit(
     )
     with (
         show_progress() as progress,
-        open_dataset(data, shared.read_options(context), Expected.of_target(target)) as dataset,
+        shared.open_data(context, Expected.of_target(options.target)) as dataset,
         shared.cluster_client(cluster, options.jobs) as client,
     ):
         fitted = fit_dataset(dataset, options, progress, client)
@@ -117,12 +116,13 @@ def fit(
         raise ClassifyError(f"--strict: no model was written, because of the warning {' and '.join(faults)}.")
     with ExitStack() as stack:
         if suspects and fitted.suspects is not None:
-            writer = stack.enter_context(open_writer(suspects))
-            writer.write(fitted.suspects)
+            writer = stack.enter_context(open_writer(suspects, stored_as=dataset.layout.stored_as))
+            writer.write(fitted.suspects.rows)
         modelfile.save(fitted.model.to_file(), output)
     if fitted.suspects is not None:
         notes.notices(writer.notices)
-        notes.say(f"Wrote the rows whose labels look wrong ({len(fitted.suspects):,}) to {suspects}.")
+        count = len(fitted.suspects.rows)
+        notes.say(f"Wrote the rows whose labels look wrong ({count:,}) to {suspects}.{fitted.suspects.advice}")
     if as_json:
         print_json(report)
     else:

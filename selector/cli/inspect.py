@@ -9,7 +9,7 @@ from selector.options import FitOptions
 def inspect(
     context: typer.Context,
     data: shared.Data,
-    target: shared.Target = None,
+    targets: shared.Target = None,
     as_json: shared.Json = False,
     ignore: shared.Ignore = None,
     text: shared.AsText = None,
@@ -34,15 +34,11 @@ def inspect(
     from selector.render.console import Screen, print_json
     from selector.render.inspection import show_inspection
     from selector.render.progress import show_progress
-    from selector.tables.dataset import open_dataset
-    from selector.tables.header import Expected
+    from selector.tables.expected import Expected
     from selector.workflows.inspect import inspect_dataset
 
-    options = FitOptions(target=target, kinds=shared.forced_kinds(context))
-    with (
-        show_progress() as progress,
-        open_dataset(data, shared.read_options(context), Expected.of_target(target)) as dataset,
-    ):
+    options = FitOptions(target=shared.last_target(targets), kinds=shared.forced_kinds(context))
+    with show_progress() as progress, shared.open_data(context, Expected.of_target(options.target)) as dataset:
         found = inspect_dataset(dataset, options, progress)
     Screen(stderr=True).notices(found["notices"])
     if as_json:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from selector.cli import evaluate, explain, fit, inspect, predict, update
-from selector.cli.failures import Stopped, guarded, stop_on_signals
+from selector.cli.failures import Stopped, guarded, stand_in_for_closed_streams, stop_on_signals
 from selector.version import __version__
 
 _GC_THRESHOLD = 200_000  # the collector otherwise takes a sixth of the time that the imports do
@@ -49,6 +49,7 @@ def classify(
 
 
 def run() -> None:
+    stand_in_for_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -57,7 +58,7 @@ def run() -> None:
     gc.set_threshold(_GC_THRESHOLD)
     stop_on_signals()
     try:
-        app(prog_name="classify")
+        app(prog_name="classify", windows_expand_args=False)  # a glob is one DATA, which we expand
     except Stopped as stop:
         sys.exit(128 + stop.args[0])
     finally:

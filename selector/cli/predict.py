@@ -48,7 +48,6 @@ def predict(
     from selector.model.model import Model
     from selector.render.console import Screen
     from selector.render.progress import show_progress
-    from selector.tables.dataset import open_dataset
     from selector.tables.writers import check_format, open_writer
     from selector.workflows.new_data import expected_columns
     from selector.workflows.predict import PredictOptions, Predictor
@@ -59,9 +58,13 @@ def predict(
         check_output(output, [model_path, *shared.input_paths(data)])
         check_format(output)
     options = PredictOptions(probabilities, tuple(keep or ()), reasons, min_confidence)
-    with open_dataset(data, shared.read_options(context), expected_columns(model)) as dataset:
+    with shared.open_data(context, expected_columns(model)) as dataset:
         predictor = Predictor(model, dataset, options)
-        with open_writer(output, raw) as writer, show_progress() as progress, shared.cluster_client(cluster) as client:
+        with (
+            open_writer(output, raw, dataset.layout.stored_as) as writer,
+            show_progress() as progress,
+            shared.cluster_client(cluster) as client,
+        ):
             if client:
                 from selector.workflows.distributed_predict import answer_on_cluster
 

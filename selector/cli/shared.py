@@ -5,12 +5,17 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from selector.errors import ClassifyError, quote
+from selector.errors import ClassifyError, listing, quote
 from selector.options import Kind, ReadOptions, usable_cores
+from selector.report import notice
+
+if TYPE_CHECKING:
+    from selector.tables.dataset import Dataset
+    from selector.tables.expected import Expected
 
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "pipe": "|", "space": " "}
 
@@ -46,7 +51,7 @@ ModelPath = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A model file written by classify fit.", readable=False)
 ]
 Target = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option("--target", "-t", metavar="COL", help="The column of labels: a name, or a position from 1."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -83,6 +88,26 @@ def read_options(context: typer.Context) -> ReadOptions:
     return ReadOptions(**given)
 
 
+def last_target(targets: list[str] | None) -> str | None:
+    return targets[-1] if targets else None
+
+
+@contextmanager
+def open_data(context: typer.Context, expected: "Expected") -> Iterator["Dataset"]:
+    """DATA, read by the command's options."""
+    from selector.tables.dataset import open_dataset
+
+    with open_dataset(context.params["data"], read_options(context), expected) as dataset:
+        *earlier, target = context.params.get("targets") or [None]
+        if others := [name for name in earlier if name != target]:
+            message = (
+                f"A model has one target, so the last --target, {quote(target)}, counts and {listing(others)} does "
+                "not. Fit a model for each, and --ignore the other if it will not be known when you predict."
+            )
+            dataset.layout.notices.append(notice("second-target", message))
+        yield dataset
+
+
 def forced_kinds(context: typer.Context) -> dict[str, Kind]:
     options: dict[str, Kind] = {
         "ignore": "ignored",
@@ -100,7 +125,7 @@ def forced_kinds(context: typer.Context) -> dict[str, Kind]:
 
 
 def input_paths(data: str) -> list[Path]:
-    from selector.tables.dataset import find_parts
+    from selector.tables.parts import find_parts
 
     return [Path("/dev/stdin")] if data == "-" else find_parts(data)
 

@@ -7,13 +7,14 @@ import typer
 
 from selector.atomic import check_output
 from selector.cli import shared
+from selector.locking import taking_turns
 
 
 def update(
     context: typer.Context,
     model_path: shared.ModelPath,
     data: shared.Data,
-    target: shared.Target = None,
+    targets: shared.Target = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save here, and leave MODEL as it is.")
     ] = None,
@@ -38,20 +39,23 @@ def update(
     from selector.render.console import Screen, print_json
     from selector.render.progress import show_progress
     from selector.render.summary import show_next, show_verdict
-    from selector.tables.dataset import open_dataset
     from selector.workflows.new_data import expected_columns
     from selector.workflows.update import resume, update_model
 
-    model = Model.load(model_path)
-    resume(model)  # refuse another algorithm before any row is read
-    output = output or model_path
-    check_output(output, shared.input_paths(data))
-    expected = expected_columns(model, labelled=True)
-    with show_progress() as progress, open_dataset(data, shared.read_options(context), expected) as dataset:
-        updated = update_model(model, dataset, target, progress)
+    output, notes = output or model_path, Screen(stderr=True)
+    with taking_turns(
+        output, lambda: notes.say(f"Waiting for another update of {output} to finish.")
+    ) as check_unchanged:
+        model = Model.load(model_path)
+        resume(model)  # refuse another algorithm before any row is read
+        check_output(output, shared.input_paths(data))
+        with show_progress() as progress, shared.open_data(context, expected_columns(model, labelled=True)) as dataset:
+            updated = update_model(model, dataset, shared.last_target(targets), progress)
+        if output.is_file():
+            check_unchanged()
+        modelfile.save(updated.to_file(), output)
     report = updated.report
-    modelfile.save(updated.to_file(), output)
-    Screen(stderr=True).notices(report["notices"])
+    notes.notices(report["notices"])
     if as_json:
         print_json(report)
         return

@@ -5,6 +5,7 @@ import io
 import json
 import lzma
 import pickle
+import tokenize
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,11 +20,14 @@ import selector
 from selector.atomic import replacing
 from selector.errors import ClassifyError
 from selector.limits import MAX_MODEL_BYTES, MB
+from selector.model.pickle_scan import find_foreign_name
+from selector.model.report_check import check_report
 from selector.report import Report
 
 FORMAT = 2
 RESTORE = ("selector", "_restore")
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, EOFError, MemoryError, RecursionError)
+_DAMAGE_IN_AN_ARRAY = (SyntaxError, tokenize.TokenError)  # NumPy reads its header as Python
 
 # We write no compression, but `joblib.dump(model, path, compress=…)` does.
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
@@ -40,6 +44,10 @@ def _damaged(name: str) -> ClassifyError:
 
 def _foreign(name: str, detail: str = "") -> ClassifyError:
     return ClassifyError(f"{name} is not a classify model{detail}. Make one with classify fit.")
+
+
+def _runs_code(name: str, function: str) -> ClassifyError:
+    return _foreign(name, f": loading it would run {function}, so it was not loaded")
 
 
 @dataclass
@@ -83,6 +91,7 @@ class ModelFile:
             raise _damaged(name)
         with file.refusing_damage():
             msgspec.convert(file.report, Report)
+            check_report(file.report)
         return file
 
     def checksum(self) -> int:
@@ -102,14 +111,20 @@ class ModelFile:
     def unpack_state(self) -> Any:
         import numpy as np
 
-        arrays = [np.load(io.BytesIO(array), allow_pickle=False) for array in self.arrays]
-        return json.loads(self.state_json, object_hook=lambda one: arrays[one["$array"]] if "$array" in one else one)
+        unused = dict(enumerate(self.arrays))  # each is taken once, so a small file cannot stand for a large model
+
+        def restore(one: dict[str, Any]) -> Any:
+            if "$array" not in one:
+                return one
+            return np.lib.format.read_array(io.BytesIO(unused.pop(one["$array"])), allow_pickle=False)
+
+        return json.loads(self.state_json, object_hook=restore)
 
     @contextmanager
     def refusing_damage(self) -> Iterator[None]:
         try:
             yield
-        except _DAMAGE as error:
+        except (*_DAMAGE, *_DAMAGE_IN_AN_ARRAY) as error:
             raise ClassifyError(
                 f"{self.name} is a damaged model ({str(error)[:200]}). Make a new one with classify fit."
             ) from error
@@ -129,7 +144,7 @@ class _Unpickler(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) != RESTORE:
-            raise _foreign(self.name, f": loading it would run {module[:60]}.{name[:60]}, so it was not loaded")
+            raise _runs_code(self.name, f"{module[:60]}.{name[:60]}")
         return lambda version, *payload: ModelFile.from_pickle(version, payload[0] if payload else None, self.name)
 
 
@@ -160,6 +175,8 @@ def read(path: Path) -> ModelFile:
         for magic, decompressor in _DECOMPRESSORS.items():
             if start.startswith(magic):
                 data = _decompress(data, decompressor(), name)
+        if function := find_foreign_name(data, RESTORE):
+            raise _runs_code(name, function)
         file = _Unpickler(data, name).load()
     except ClassifyError:
         raise

@@ -18,6 +18,7 @@ from selector.model.saved import (
     Positive,
     PositiveCount,
     Saved,
+    Share,
     Weight,
     check_floats,
     check_hashes,
@@ -64,6 +65,7 @@ class Training(Saved, frozen=True):
     n_rows: PositiveCount
     group: str | None = None
     time: Column | None = None
+    latest_time: Annotated[float, Meta(ge=-LARGEST, le=LARGEST)] | None = None
 
 
 class FileLayout(Saved, frozen=True):
@@ -72,6 +74,7 @@ class FileLayout(Saved, frozen=True):
     names: list[str]
     header: bool
     delimiter: Annotated[str, Meta(min_length=1, max_length=1)] | None
+    encoding: str | None = None
 
 
 class Histograms(Saved, frozen=True):
@@ -79,6 +82,9 @@ class Histograms(Saved, frozen=True):
 
     edges: np.ndarray  # number columns by edges
     counts: np.ndarray  # used columns by bins
+    # Format 1 has neither of these.
+    blanks: np.ndarray | None = None  # used columns by rows, empty cells and zeros
+    answers: np.ndarray | None = None  # held-out rows by predicted class
 
 
 class RowSample(Saved, frozen=True):
@@ -86,6 +92,7 @@ class RowSample(Saved, frozen=True):
 
     hashes: np.ndarray
     coverage: Positive  # the chance that a given training row is among them
+    repeat_share: Share = 0.0  # of the training rows, that have a duplicate
 
 
 class FromPython(Saved, frozen=True):
@@ -107,7 +114,8 @@ class ModelState(Saved, frozen=True):
     training: Training
     layout: FileLayout
     histograms: Histograms | None = None
-    row_sample: RowSample | None = None  # only where `update` can continue
+    row_sample: RowSample | None = None
+    group_sample: RowSample | None = None  # of the groups, where `update` can continue
     row_names: list[str] | None = None  # only where the reasons are training rows
     python: FromPython = FromPython()
 
@@ -125,7 +133,10 @@ class ModelState(Saved, frozen=True):
                 self.histograms.edges, len(positions_of(columns, "number")), N_EDGES, low=-_FARTHEST, high=_FARTHEST
             )
             check_floats(self.histograms.counts, len(columns), N_BINS, low=0)
-        if self.row_sample:
-            check_hashes(self.row_sample.hashes)
+            for counts, shape in ((self.histograms.blanks, (len(columns), 3)), (self.histograms.answers, (n_classes,))):
+                if counts is not None:
+                    check_floats(counts, *shape, low=0)
+        for sample in filter(None, (self.row_sample, self.group_sample)):
+            check_hashes(sample.hashes)
         for labels in (self.python.class_array, self.python.class_objects):
             require(labels is None or np.shape(labels) == (n_classes,), "its labels do not match its classes")

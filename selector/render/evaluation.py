@@ -14,6 +14,7 @@ _GRID_CLASSES = 12
 
 def _show_confusion(screen: Screen, result: Evaluation) -> None:
     labels = [one["label"] for one in result["per_class"]]
+    labels = list(dict.fromkeys([*labels, *(cell["predicted"] for cell in result["confusion"])]))
     shown = [phrases.visible(label) for label in labels]
     digits = len(f"{result['rows']:,}")
     width = max(6, *map(cell_len, shown)) + sum(max(cell_len(label), digits) + 2 for label in shown)

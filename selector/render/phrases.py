@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from selector.errors import listing, plural
-from selector.report import METRIC_TITLES, Assessment, ClassEntry, Confusion, Report
+from selector.report import METRIC_TITLES, Assessment, ClassEntry, Confusion, Report, commonest_class
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _KIND_NOUNS = {
@@ -13,6 +13,11 @@ _KIND_NOUNS = {
     "category": ("category", "categories"),
     "text": ("text", "texts"),
     "date": ("date", "dates"),
+}
+_OTHER_SCORES = {
+    "known_subjects": "on more rows of known subjects",
+    "with_repeats": "on rows that repeat training rows as often as these do",
+    "without_repeats": "on rows that repeat no training row",
 }
 
 
@@ -30,12 +35,14 @@ def score_line(assessment: Assessment) -> str:
     return (
         f"{METRIC_TITLES[score['metric']]} {score['value']:.3f} (95% interval {score['low']:.3f} to "
         f"{score['high']:.3f}); guessing scores {score['baseline']:.3f}"
-    )
+    ) + "".join(f"; {value:.3f} {rows}" for key, rows in _OTHER_SCORES.items() if (value := score.get(key)) is not None)
 
 
 def method_line(assessment: Assessment) -> str:
     score = assessment["score"]
-    return f"{score['accuracy']:.3f} on {plural(score['rows'], 'row')}, from {score['method']}"
+    label, share = commonest_class(assessment)
+    always = f"; always answering {shorten(label, 40)} scores {share:.3f}"
+    return f"{score['accuracy']:.3f} on {plural(score['rows'], 'row')}, from {score['method']}{always}"
 
 
 def weakest(assessment: Assessment) -> list[ClassEntry]:

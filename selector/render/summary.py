@@ -44,10 +44,18 @@ def show_summary(screen: Screen, report: Report, model: str) -> None:
     show_verdict(screen, report["verdict"], report, report["notices"])
     screen.say()
     show_next(screen, model)
-    settings = report["settings"]
-    is_default = not settings["extended"] and not settings["algorithm"]
-    if is_default and max(trial["score"] for trial in report["trials"]) < settings["good_enough"]:
-        screen.say(f"The score is below the bar of {settings['good_enough']:g}. To try more models, add --extended.")
+    if _more_models_may_help(report):
+        bar = report["settings"]["good_enough"]
+        screen.say(f"The score is below the bar of {bar:g}. To try more models, add --extended.")
+
+
+def _more_models_may_help(report: Report) -> bool:
+    """They gain nothing on text, and a leak or a lack of signal needs other columns."""
+    settings, tried = report["settings"], {trial["algorithm"]: trial["score"] for trial in report["trials"]}
+    if settings["extended"] or settings["algorithm"] or max(tried.values()) >= settings["good_enough"]:
+        return False
+    is_text = "naive-bayes" in tried or {column["kind"] for column in report["columns"]} <= {"text", "id", "ignored"}
+    return not is_text and not any(found["code"] in STRICT_CODES for found in report["notices"])
 
 
 def show_next(screen: Screen, model: str) -> None:

@@ -109,7 +109,7 @@ class DistributedShards(Shards):
         self.client, self.progress, self.workers = client, progress, sorted(client.nthreads())
         progress.stage("Reading on the workers")
         shared = dask.delayed(dataset, traverse=False)
-        parts = [part for part, path in enumerate(dataset.paths) if path.stat().st_size]
+        parts = range(len(dataset.paths))
         surveys = client.gather(client.compute([dask.delayed(_survey)(shared, part, shard_bytes) for part in parts]))
         self.rows = sum(survey.rows for survey in surveys)
         dataset.irregular = IrregularRows()

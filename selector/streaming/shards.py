@@ -14,7 +14,8 @@ from selector.model.columns.parser import UnusedCells
 from selector.model.features.base import Encoded
 from selector.streaming.budget import footprint
 from selector.tables.table import Table
-from selector.training.target import check_class_count, count_labels, read_labels
+from selector.training.classes import check_class_count
+from selector.training.labels import count_labels, encode_labels
 
 _ROWS_OF_A_RARE_CLASS = 5
 
@@ -74,26 +75,31 @@ class Shards(ABC):
             check_class_count(counts, target)
         return counts
 
-    def with_every_class(self, sample: Table, target: str, classes: Mapping[str, int]) -> Table:
-        """Add a few rows of any class that the sample has too few of."""
-        present = _count_labels(target, sample)
-        wanted = {label: min(rows, _ROWS_OF_A_RARE_CLASS) - present[label] for label, rows in classes.items()}
-        if not (scarce := {label for label, rows in wanted.items() if rows > 0}):
-            return sample
+    def with_every_class(self, sample: Table, target: str, classes: Mapping[str, int], loosely: bool = False) -> Table:
+        """Add a few rows of any class that the sample has too few of. The rows come back in the order of the file."""
+        y = encode_labels(sample.cells[target], list(classes), loosely)
+        wanted = np.minimum(list(classes.values()), _ROWS_OF_A_RARE_CLASS) - np.bincount(
+            y[y >= 0], minlength=len(classes)
+        )
         tables = [sample]
-        for found in self.map(partial(_rows_of, target, scarce)):
-            labels, keep = read_labels(found.cells[target]), ~np.isin(found.places, sample.places)
+        for found, y in (
+            self.map(partial(_rows_of, target, list(classes), loosely, wanted > 0)) if wanted.max() > 0 else []
+        ):
+            keep = ~np.isin(found.places, sample.places)
             for row in np.flatnonzero(keep):
-                wanted[labels.categories[labels.codes[row]]] -= 1
-                keep[row] = wanted[labels.categories[labels.codes[row]]] >= 0
+                wanted[y[row]] -= 1
+                keep[row] = wanted[y[row]] >= 0
             tables.append(found.take(keep))
-        return Table.concat(tables)
+        return Table.concat(tables).in_file_order()
 
 
 def _count_labels(target: str, table: Table) -> Counter[str]:
     return count_labels(table.cells[target])
 
 
-def _rows_of(target: str, wanted: set[str], table: Table) -> Table:
-    labels = read_labels(table.cells[target])
-    return table.take(np.flatnonzero(np.array([key in wanted for key in labels.categories], dtype=bool)[labels.codes]))
+def _rows_of(
+    target: str, classes: list[str], loosely: bool, is_wanted: np.ndarray, table: Table
+) -> tuple[Table, np.ndarray]:
+    y = encode_labels(table.cells[target], classes, loosely)
+    rows = np.flatnonzero((y >= 0) & is_wanted[y])
+    return table.take(rows), y[rows]

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from selector.algorithms.data import PartialFit
 from selector.errors import ClassifyError
+from selector.limits import MB
 from selector.progress import Progress
 from selector.streaming.budget import footprint
+from selector.streaming.packing import Packer
 from selector.streaming.shards import Average, Encode, Shards
 from selector.tables.table import Table
 from selector.workers import read_ahead
@@ -22,21 +23,8 @@ from selector.workers import read_ahead
 _MAX_OPEN_FILES = 256
 _OVERSIZE, _MIN_SPLIT_ROWS = 1.5, 100
 _MAX_SHARDS_AHEAD = 3
+_PIECE_BYTES = MB
 _WARM_UP_ONE_IN = 3  # of the shards: the weights after these are still far from the best, and are not averaged
-
-
-def _append(path: Path, table: Table) -> None:
-    cells = table.cells.append_column("", pa.array(table.places))
-    with path.open("ab") as stream, pa.ipc.new_stream(stream, cells.schema) as writer:
-        writer.write_table(cells)
-
-
-def _pieces(path: Path) -> Iterator[Table]:
-    with pa.OSFile(str(path)) as stream:
-        while stream.tell() < stream.size():
-            cells = pa.ipc.open_stream(stream).read_all()
-            last = cells.num_columns - 1
-            yield Table(cells.remove_column(last), cells.column(last).to_numpy())
 
 
 class SpilledShards(Shards):
@@ -49,6 +37,7 @@ class SpilledShards(Shards):
         self.threads = threads
         self.progress = progress
         self.random = np.random.default_rng(seed)
+        self.packer = Packer()
         self.shards: list[list[Path]] = []
         self.rows = 0
 
@@ -80,23 +69,30 @@ class SpilledShards(Shards):
         rows: Counter[int] = Counter()
         sizes = np.zeros(count)
 
-        def shuffled(item: tuple[Table, float, np.ndarray]) -> tuple[Table, float, np.ndarray]:
-            table, size, files = item
-            return table.take(np.argsort(files, kind="stable")), size, np.bincount(files, minlength=count)
+        def packed(item: tuple[Table, int, float, np.ndarray]) -> tuple[list[bytes], np.ndarray, float]:
+            table, schema, size, files = item
+            counts = np.bincount(files, minlength=count)
+            row_sets = np.split(np.argsort(files, kind="stable"), np.cumsum(counts)[:-1])
+            return self.packer.split(table, schema, row_sets), counts, size / len(table)
 
         dealt = (
-            (table, size, self.random.integers(count, size=len(table), dtype=np.int16))
+            (
+                table,
+                self.packer.register(table.cells.schema),
+                size,
+                self.random.integers(count, size=len(table), dtype=np.int16),
+            )
             for table, size in self._gathered(tables)
         )
-        for table, size, counts in read_ahead(shuffled, dealt, self.threads):
-            for number, stop in enumerate(np.cumsum(counts).tolist()):
-                if counts[number]:
-                    _append(paths[number], table.slice(stop - int(counts[number]), stop))
-                    rows[number] += int(counts[number])
-            sizes += counts * (size / len(table))
+        for pieces, counts, row_size in read_ahead(packed, dealt, self.threads):
+            for number in np.flatnonzero(counts).tolist():
+                with paths[number].open("ab") as stream:
+                    stream.write(pieces[number])
+                rows[number] += int(counts[number])
+            sizes += counts * row_size
         for number in sorted(rows):
             if sizes[number] > _OVERSIZE * self.shard_bytes and rows[number] > _MIN_SPLIT_ROWS:
-                yield from self._deal(_pieces(paths[number]), paths[number], sizes[number])
+                yield from self._deal(self.packer.read([paths[number]], _PIECE_BYTES), paths[number], sizes[number])
                 paths[number].unlink()
             else:
                 yield paths[number], sizes[number]
@@ -115,8 +111,7 @@ class SpilledShards(Shards):
             yield Table.concat(held), size
 
     def _load(self, number: int) -> Table:
-        table = Table.concat([piece for path in self.shards[number] for piece in _pieces(path)])
-        return Table(table.cells.combine_chunks(), table.places)
+        return Table.concat(list(self.packer.read(self.shards[number])))
 
     def tables(self) -> Iterator[Table]:
         for number in range(len(self.shards)):

@@ -10,10 +10,10 @@ from selector.model.features.base import Encoded, Encoders
 from selector.progress import Progress
 from selector.streaming.shards import Shards
 from selector.tables.table import Table
+from selector.training.labels import labelled_rows
 from selector.training.prepare import Prepared
-from selector.training.target import labelled_rows
 from selector.training.train import Streams
-from selector.training.validation import Holdout
+from selector.training.validation import Holdout, Validation
 
 _LONG_EPOCH_ROWS = 2_000_000  # on fewer, half an epoch is too noisy to judge by
 
@@ -57,5 +57,9 @@ def make_streams(shards: Shards, data: Prepared, progress: Progress, unused: Unu
     source, validation = data.source, data.validation
     encode = ShardEncoder(data.X.encoders, source.target, list(source.classes))
     all_rows = ShardStream(shards, encode, source.total_rows, validation.scheme.seed, progress, unused)
-    by_fold = [replace(all_rows, encode=replace(encode, holdout=one)) for one in validation.holdouts(source.table)]
-    return Streams(all_rows, by_fold)
+
+    def by_fold(folds: Validation | None) -> list[ShardStream]:
+        holdouts = folds.holdouts(source.table) if folds else []
+        return [replace(all_rows, encode=replace(encode, holdout=one)) for one in holdouts]
+
+    return Streams(all_rows, by_fold(validation), by_fold(validation.known_subjects))

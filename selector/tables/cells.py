@@ -2,7 +2,7 @@
 
 import re
 
-from selector.model.columns.cells import PLACEHOLDERS
+from selector.model.columns.cells import LARGEST_WHOLE, PLACEHOLDERS
 from selector.spelling import fold
 
 TARGET_NAMES = (
@@ -30,3 +30,8 @@ def looks_like_unit(cell: str) -> bool:
 
 def is_placeholder(cell: str) -> bool:
     return len(cell) < _LONGEST_PLACEHOLDER and fold(cell) in PLACEHOLDERS
+
+
+def spell_float(value: float) -> str:
+    """A whole number has no point and no exponent."""
+    return str(int(value)) if value.is_integer() and abs(value) < LARGEST_WHOLE else repr(value)

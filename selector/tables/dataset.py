@@ -1,29 +1,27 @@
 """DATA as the user names it: a file, standard input, or a folder or glob of parts."""
 
-import glob
-import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from selector.errors import ClassifyError, listing, quote
 from selector.options import ReadOptions
 from selector.report import Notice
 from selector.spelling import fold
+from selector.tables.expected import Expected
 from selector.tables.formats.base import Batch
-from selector.tables.header import Expected
 from selector.tables.irregular import IrregularRows
+from selector.tables.parts import find_parts, partition_values
 from selector.tables.source import Source
 from selector.tables.table import LINE_BITS, Table
-
-_PART_SUFFIXES = {".csv", ".tsv", ".txt", ".data", ".gz", ".zip", ".parquet", ".pq", ".jsonl", ".ndjson"}
-_PART_SUFFIXES |= {".xlsx", ".xls", ".ods"}
 
 
 @dataclass(frozen=True)
@@ -34,36 +32,20 @@ class Piece:
     bookmark: Any = None
 
 
-def find_parts(data: str) -> list[Path]:
-    """The files that DATA stands for, in natural order (part-2 before part-10)."""
-    path = Path(data)
-    if data == "-" or (path.exists() and not path.is_dir()):
-        return [path]
-    if path.is_dir():
-        found = [
-            file
-            for file in path.rglob("*")
-            if (file.suffix.lower() in _PART_SUFFIXES or file.name.startswith("part"))
-            and not any(name.startswith((".", "_", "~$")) for name in file.relative_to(path).parts)
-            and file.stem.lower() != "readme"
-        ]
-        missing = f"The folder {data} holds no CSV, Parquet or other table files."
-    else:
-        found = [Path(name) for name in glob.glob(data, recursive=True)]
-        missing = f"There is no file {data}. Check the name and the folder you are in."
-    if not (files := [file for file in found if file.is_file()]):
-        raise ClassifyError(missing)
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
-
-
 class Dataset:
     def __init__(self, paths: list[Path], files: list[str], options: ReadOptions, expected: Expected) -> None:
         self.paths = [path.resolve() for path in paths]
         self.files = files
         self.options = options
-        self.first = Source(self.paths[0], files[0], options, expected)
-        self.names = self.first.layout.names
-        self.has_header = self.first.layout.has_header
+        partitions = partition_values(paths, expected)
+        self.expected = replace(
+            expected, positions=tuple(name for name in expected.positions if name not in partitions)
+        )
+        self.first = Source(self.paths[0], files[0], options, self.expected)
+        own = self.first.layout
+        self._partitions = {key: cells for key, cells in partitions.items() if fold(key) not in map(fold, own.names)}
+        self.layout = replace(own, names=[*own.names, *self._partitions], keys=[*own.keys, *self._partitions])
+        self.names, self.has_header = self.layout.names, own.has_header
         self.about: dict[str, Any] = self.first.reader.about | {"header": self.has_header, "files": len(paths)}
         self.irregular = IrregularRows()
         self._notices: dict[str, Notice] = {}
@@ -86,13 +68,19 @@ class Dataset:
     def _source(self, part: int) -> Source:
         if part == 0:
             return self.first
-        positions = () if self.has_header else tuple(self.names)
-        expected = Expected(tuple(self.names), True, positions)
+        names = tuple(self.first.layout.names)
+        expected = replace(
+            self.expected,
+            names=names,
+            from_model=True,
+            positions=() if self.has_header else names,
+            encoding=self.expected.encoding or self.about.get("encoding"),
+        )
         source = Source(self.paths[part], self.files[part], self.options, expected)
         for found in source.layout.notices:
             self._notices.setdefault(found["code"], found)
         own = {fold(name) for name in source.layout.names}
-        if differing := own.symmetric_difference(fold(name) for name in self.names):
+        if differing := own.symmetric_difference(map(fold, names)):
             raise ClassifyError(
                 f"{self.files[part]} and {self.files[0]} do not have the same columns: only one has "
                 f"{listing(sorted(differing))}. Name only parts of one table, with a glob such as "
@@ -103,11 +91,14 @@ class Dataset:
     def read_piece(self, piece: Piece, irregular: IrregularRows) -> Iterator[Batch]:
         source = self._source(piece.part)
         by_folded = {fold(name): name for name in source.layout.names}
-        order = [by_folded[fold(name)] for name in self.names]
+        names = self.first.layout.names
+        order = [by_folded[fold(name)] for name in names]
         for batch in islice(source.batches(irregular, piece.bookmark), 1 if piece.bookmark else None):
             cells = batch.table.cells
-            if source.layout.names != self.names:
-                cells = cells.select(order).rename_columns(self.names)
+            if source.layout.names != names:
+                cells = cells.select(order).rename_columns(names)
+            for key, values in self._partitions.items():
+                cells = cells.append_column(key, pa.repeat(values[piece.part], len(cells)))
             batch.table = Table(cells, batch.table.places + (piece.part << LINE_BITS))
             yield batch
 
@@ -117,8 +108,6 @@ class Dataset:
         sizes = [path.stat().st_size for path in self.paths]
         done, total, rows = 0, sum(sizes), 0
         for part, size in enumerate(sizes):
-            if part and not size:
-                continue
             for batch in self.read_piece(Piece(part), self.irregular):
                 rows += len(batch.table)
                 if len(batch.table):

@@ -7,8 +7,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.model.columns.cells import as_strings, is_numeric
-from selector.tables.header import unique_names
+from selector.tables.layouts.layout import StoredType
+from selector.tables.names import unique_names
 from selector.tables.table import Table
+
+_TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def stored_type(cell_type: pa.DataType) -> StoredType | None:
+    if pa.types.is_date(cell_type) or (pa.types.is_timestamp(cell_type) and cell_type.tz is None):
+        return "date"
+    is_number = pa.types.is_floating(cell_type) or pa.types.is_integer(cell_type) or pa.types.is_decimal(cell_type)
+    return "number" if is_number else None
+
+
+def _spell_durations(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """With their unit, so that they mean the same however finely they were stored."""
+    seconds = pc.divide(pc.cast(pc.cast(cells, pa.int64()), pa.float64(), safe=False), _TICKS_A_SECOND[cells.type.unit])
+    return as_strings(pc.binary_join_element_wise(pc.cast(seconds, pa.string()), "s", " "))
 
 
 def plain_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -17,19 +33,31 @@ def plain_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         cells = pc.cast(cells, cells.type.value_type)
     if is_numeric(cells):
         return cells
+    if pa.types.is_duration(cells.type):
+        return _spell_durations(cells)
     try:
         return as_strings(cells)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, structures and raw bytes
         return pa.chunked_array([["" if v is None else str(v) for v in cells.to_pylist()]], pa.string())
 
 
+def _from_series(series: Any) -> pa.ChunkedArray:
+    import pandas as pd
+
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    values = series.dtype.categories.dtype if isinstance(series.dtype, pd.CategoricalDtype) else series.dtype
+    try:
+        if isinstance(values, pd.IntervalDtype | pd.PeriodDtype):
+            raise TypeError("Arrow would keep its inner numbers, and not its spelling")
+        cells = pa.array(series, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError):  # such as mixed types in one column
+        cells = pa.array(series.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True)
+    return plain_cells(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
+
+
 def from_frame(frame: Any) -> Table:
-    columns = []
-    for _, series in frame.items():
-        try:
-            cells = pa.array(series, from_pandas=True)
-        except (pa.ArrowException, TypeError, OverflowError):  # mixed types in one column
-            cells = pa.array(series.map(str, na_action="ignore"), pa.string(), from_pandas=True)
-        columns.append(plain_cells(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])))
     names = unique_names([str(name) for name in frame.columns], "the data frame")
-    return Table(pa.table(columns, names=names), np.arange(1, len(frame) + 1))
+    return Table(
+        pa.table([_from_series(series) for _, series in frame.items()], names=names), np.arange(1, len(frame) + 1)
+    )

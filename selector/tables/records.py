@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from selector.tables.header import unique_names
+from selector.tables.names import unique_names
 
 _NUMBER_TYPES = frozenset([float, int, type(None), np.float64, np.float32, np.int64, np.int32])
 _MISSING = ("None", "nan", "<NA>", "NaT")  # as `str` spells each library's missing value

@@ -1,6 +1,9 @@
 """One file: unpack it, recognise its format from its content, and read it in batches."""
 
+import bz2
 import gzip
+import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -8,20 +11,21 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import pyarrow as pa
 
 from selector.errors import ClassifyError, listing
 from selector.options import ReadOptions
+from selector.tables.expected import Expected
+from selector.tables.formats import arff, fasttext, libsvm
 from selector.tables.formats.base import Batch, Reader, Request
 from selector.tables.formats.delimited import DelimitedReader
 from selector.tables.formats.jsonl import JsonLinesReader
 from selector.tables.formats.parquet import ParquetReader
 from selector.tables.formats.workbook import WorkbookReader
-from selector.tables.header import Expected
 from selector.tables.irregular import IrregularRows
-from selector.tables.stray_rows import drop_stray_rows
+from selector.tables.stray_rows import StrayRows
 from selector.tables.table import Table, check_cell_sizes
 
 # Near misses (an array, a comment or a code fence first) count too, so that the refusal speaks of JSON.
@@ -31,10 +35,15 @@ FORMATS: list[tuple[bytes, type[Reader]]] = [
     (rb"PAR1[\x00-\x1f]", ParquetReader),
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", WorkbookReader),
     (_JSON_START, JsonLinesReader),
+    (arff.START, arff.ArffReader),
+    (fasttext.START, fasttext.FastTextReader),
+    (libsvm.START, libsvm.LibsvmReader),
 ]
+_BINARY_OR_JSON = 3  # the first formats, which --delimiter does not overrule
+_COMPRESSIONS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9]1AY&SY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
 _START_BYTES = 4_096
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"}
-_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException, UnicodeError)
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, UnicodeError)
 
 
 def _table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo | None:
@@ -58,11 +67,11 @@ def _table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo | None:
 def _unpacked(path: Path, file: str) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(path.open("rb"))
-        magic = stream.read(4)
+        start = stream.read(_START_BYTES)
         stream.seek(0)
-        if magic.startswith(b"\x1f\x8b"):
-            stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
-        elif magic == b"PK\x03\x04":
+        if decompress := next((opener for magic, opener in _COMPRESSIONS.items() if re.match(magic, start)), None):
+            stream = stack.enter_context(decompress(stream))
+        elif start.startswith(b"PK\x03\x04"):
             archive = stack.enter_context(zipfile.ZipFile(stream))
             if member := _table_in(archive, file):
                 stream = stack.enter_context(archive.open(member))
@@ -89,15 +98,17 @@ class Source:
         with _refusing_damage(file):
             with opener() as stream:
                 start = stream.read(_START_BYTES)
-                is_packed = isinstance(stream, gzip.GzipFile | zipfile.ZipExtFile)
-            reader = next((reader for magic, reader in FORMATS if re.match(magic, start)), DelimitedReader)
+                is_packed = not isinstance(stream, io.BufferedReader)
+            formats = FORMATS[:_BINARY_OR_JSON] if options.delimiter else FORMATS
+            reader = next((reader for magic, reader in formats if re.match(magic, start)), DelimitedReader)
             self.reader = reader(Request(file, opener, is_packed, options, expected))
         self.layout = self.reader.layout
+        self._stray_rows = StrayRows(self.layout, expected, file)
 
     def batches(self, irregular: IrregularRows, bookmark: Any = None) -> Iterator[Batch]:
         with _refusing_damage(self.file):
             for batch in self.reader.batches(irregular, bookmark):
                 table = Table(batch.table.cells.rename_columns(self.layout.names), batch.table.places)
                 check_cell_sizes(table, self.file)
-                batch.table = drop_stray_rows(table, batch.is_last, self.layout.has_header, self.file, irregular)
+                batch.table = self._stray_rows.drop(table, batch.is_last, irregular)
                 yield batch

@@ -75,6 +75,9 @@ class Table:
             return self if rows.all() else Table(self.cells.filter(rows), self.places[rows])
         return Table(self.cells.take(rows), self.places[rows])
 
+    def in_file_order(self) -> "Table":
+        return self if (np.diff(self.places) >= 0).all() else self.take(np.argsort(self.places))
+
     def slice(self, start: int, stop: int) -> "Table":
         return Table(self.cells.slice(start, stop - start), self.places[start:stop])
 
@@ -88,7 +91,7 @@ def find_column(asked: str, names: Sequence[str], option: str) -> str:
     if asked in names:
         return asked
     for name in names:
-        if fold(name) == fold(asked):
+        if fold(name) in (fold(asked), fold(asked.strip("#'"))):  # a comment mark or quotes, as the header has them
             return name
     if asked.isdecimal() and len(asked) < 10 and 1 <= int(asked) <= len(names):
         return names[int(asked) - 1]

@@ -2,12 +2,13 @@
 
 import json
 import math
-import shutil
+import re
 import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime, time
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -16,16 +17,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selector.atomic import replacing
+from selector.atomic import held_back, replacing
 from selector.errors import ClassifyError, plural, quote
-from selector.limits import MB
 from selector.model.columns.cells import as_strings, is_numeric
 from selector.report import Notice, notice
+from selector.tables.layouts.layout import StoredType
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _HARMLESS = r"^\s*([-+]|[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?%?)\s*$"
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]"
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CHARACTERS = 1_048_576, 16_384, 32_767
+_SHEET_NUMBER, _SHEET_DIGITS, _SHEET_FIRST_YEAR = (
+    re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e[-+][0-9]{1,2})?"),
+    15,
+    1900,
+)
+_DATE_FORMATS = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
 
 
 class Writer(ABC):
@@ -33,6 +40,7 @@ class Writer(ABC):
         self.stream = stream
         self.raw = raw
         self.notices: list[Notice] = []
+        self.stored_as: Mapping[str, StoredType] = {}  # columns of strings that their source held typed
 
     @abstractmethod
     def write(self, rows: pa.Table) -> None: ...
@@ -121,6 +129,16 @@ class ParquetWriter(Writer):
             self.file.close()
 
 
+def _retyped(cell: str, stored: StoredType | None) -> datetime | float | str | None:
+    """A cell as its source held it, if a sheet can hold that exactly."""
+    if stored == "number" and _SHEET_NUMBER.fullmatch(cell) and ("." in cell or len(cell) <= _SHEET_DIGITS):
+        return float(cell)
+    with suppress(ValueError):
+        if stored == "date" and (moment := datetime.fromisoformat(cell)).year > _SHEET_FIRST_YEAR and not moment.tzinfo:
+            return moment
+    return cell or None
+
+
 class XlsxWriter(Writer):
     def __init__(self, stream: IO[bytes], raw: bool) -> None:
         import xlsxwriter
@@ -130,13 +148,23 @@ class XlsxWriter(Writer):
         self.book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": self.scratch.name})
         self.sheet = self.book.add_worksheet("predictions")
         self.row = 0
+        self.day, self.moment = (self.book.add_format({"num_format": form}) for form in _DATE_FORMATS)
 
     def write(self, rows: pa.Table) -> None:
         if max(self.row, 1) + len(rows) > _SHEET_ROWS or rows.num_columns > _SHEET_COLUMNS:
             raise ClassifyError("The result has more rows or columns than a sheet holds. Write .csv instead.")
+        types = [self.stored_as.get(name) for name in rows.column_names]
+        for column in (column for column, stored in enumerate(types) if stored == "date"):
+            self.sheet.set_column(column, column, len(_DATE_FORMATS[1]))  # too narrow a date shows as ####
         for row in [*([] if self.row else [rows.column_names]), *_python_rows(rows)]:
             for column, value in enumerate(row):
-                if isinstance(value, str):
+                if isinstance(value, str) and self.row and types[column]:
+                    value = _retyped(value, types[column])
+                if isinstance(value, datetime):
+                    self.sheet.write_datetime(
+                        self.row, column, value, self.moment if value.time() != time() else self.day
+                    )
+                elif isinstance(value, str):
                     if len(value) > _SHEET_CHARACTERS:
                         raise ClassifyError(
                             f"{quote(value, 30)} is longer than a sheet's cell holds. Write .csv instead."
@@ -186,20 +214,19 @@ def check_format(path: Path) -> None:
 
 
 @contextmanager
-def open_writer(path: Path | None, raw: bool = False) -> Iterator[Writer]:
+def open_writer(
+    path: Path | None, raw: bool = False, stored_as: Mapping[str, StoredType] | None = None
+) -> Iterator[Writer]:
     """Write to `path`, or CSV to standard output. Either gets all of the result or none of it."""
     with ExitStack() as stack:
         writer: Writer
         if path is None:
-            held = stack.enter_context(tempfile.SpooledTemporaryFile(32 * MB))
+            held = stack.enter_context(held_back(sys.stdout.buffer))
             writer = DelimitedWriter(held, raw, to_terminal=sys.stdout.isatty())
         else:
             stream = stack.enter_context(replacing(path))
             writer = WRITERS.get(path.suffix.lower(), DelimitedWriter)(stream, raw)
+        writer.stored_as = stored_as or {}
         stack.callback(writer.release)
         yield writer
         writer.finish()
-        if path is None:
-            held.seek(0)
-            shutil.copyfileobj(held, sys.stdout.buffer)
-            sys.stdout.buffer.flush()

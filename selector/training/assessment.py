@@ -126,7 +126,7 @@ class PredictionCounts:
                 "f1": round(2 * right / (actual + predicted), 4),
             }
             for label, (right, predicted, actual) in zip(self.labels, self.counts.sum(axis=1).T.tolist(), strict=True)
-            if actual or predicted
+            if actual
         ]
         confusion: list[Confusion] = [
             {"actual": self.labels[actual], "predicted": self.labels[predicted], "rows": rows}

@@ -1,11 +1,14 @@
 """What a model gains when new rows repeat training rows, which folds that keep duplicates together cannot show."""
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from selector.algorithms.base import Trial
+from selector.algorithms.data import Fold
 from selector.algorithms.registry import ALGORITHMS
+from selector.flowchart import LARGE_ROWS
 from selector.training.checks.rows import MANY_REPEATS
 from selector.training.cross_validation import SharedFolds, make_fold
 from selector.training.folds import Splits
@@ -24,21 +27,32 @@ class DuplicateFold:
         copy_of_group[groups[later]] = later
         copies = copy_of_group[groups[held_out]]
         self.share = float((copy_of_group[groups] >= 0).mean())
+        self.are_many = len(firsts) <= (1 - MANY_REPEATS) * len(groups)
         self.has_copy = copies >= 0
         self.y = cv.data.y[np.where(self.has_copy, copies, held_out)]
-        self._fold = make_fold(0, cv.data, firsts, copies[self.has_copy])
+        self._rows = firsts, copies[self.has_copy]
         self._class_scores: dict[str, np.ndarray] = {}
 
     @classmethod
     def of(cls, validation: Validation, cv: SharedFolds) -> Self | None:
-        """None where new rows may well repeat none: many repeats are likelier a mistake than a habit."""
-        scheme, groups = validation.scheme, validation.splits.groups
-        if scheme.group or scheme.time or cv.data.is_text or cv.data.stream or not cv.has_duplicates:
-            return None
-        if groups.max() + 1 <= (1 - MANY_REPEATS) * len(groups):
+        scheme = validation.scheme
+        if scheme.group or scheme.time or cv.data.stream or not cv.has_duplicates:
             return None
         fold = cls(validation.splits, cv)
         return fold if fold.has_copy.any() else None
+
+    @property
+    def chooses_the_model(self) -> bool:
+        """Many repeats are likelier a mistake than a habit, and no algorithm for text remembers rows."""
+        return not (self.are_many or self.cv.data.is_text)
+
+    def matters_to(self, trial: Trial) -> bool:
+        """Whether repeats can move this trial's score enough to be worth one more fit."""
+        return ALGORITHMS[trial.algorithm].remembers_rows or (self.are_many and len(self.cv.data) < LARGE_ROWS)
+
+    @cached_property
+    def _fold(self) -> Fold:
+        return make_fold(0, self.cv.data, *self._rows)
 
     def _scores_of(self, trial: Trial) -> np.ndarray:
         if trial.members:

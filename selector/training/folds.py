@@ -72,6 +72,9 @@ def stratified_splits(y: np.ndarray, groups: np.ndarray, total_rows: int, seed: 
         if len(test) > max_rows:
             test = np.sort(random.choice(test, max_rows, replace=False))
         pairs.append((np.flatnonzero(folds != fold), test))
+    # A class with one row, or one group, cannot be both learned and held out.
+    judged = [(train, test[np.bincount(y[train], minlength=n_classes)[y[test]] > 0]) for train, test in pairs]
+    pairs = [(train, test) for train, test in judged if len(test)] or pairs
     method = f"{n_splits}-fold cross-validation"
     if n_scored < n_splits:
         method = "one validation split" if n_scored == 1 else f"{n_scored} of {n_splits} cross-validation folds"

@@ -16,11 +16,11 @@ def count_classes(y_true: np.ndarray, predicted: np.ndarray, n_classes: int) -> 
 
 
 def score_counts(metric: Metric, right: np.ndarray, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
-    """Classes run along the last axis. As in scikit-learn, macro-F1 covers classes present or predicted."""
+    """Classes run along the last axis. A class with no rows has no F1 and no recall, and is in no mean."""
     if metric == "accuracy":
         return right.sum(axis=-1) / np.maximum(actual.sum(axis=-1), 1)
-    totals = actual + 0 * predicted if metric == "balanced-accuracy" else (actual + predicted) / 2
-    return (right / np.maximum(totals, 0.5)).sum(axis=-1) / np.maximum((totals > 0).sum(axis=-1), 1)
+    totals = actual if metric == "balanced-accuracy" else (actual + predicted) / 2
+    return (right / np.maximum(totals, 0.5)).sum(axis=-1) / np.maximum((actual > 0).sum(axis=-1), 1)
 
 
 def score(metric: Metric, y_true: np.ndarray, predicted: np.ndarray, n_classes: int) -> float:

@@ -19,11 +19,12 @@ from selector.report import Notice
 from selector.tables.table import Table, find_column
 from selector.training.folds import stratified_splits
 from selector.training.kinds.decide import decide_kinds
-from selector.training.target import encode_labels
-from selector.training.validation import Scheme, Validation, plan_validation, read_times
+from selector.training.labels import encode_labels
+from selector.training.validation import Scheme, Validation, heed_subjects, plan_validation, read_times
 from selector.workers import Workers
 
 _OPTION_OF_KIND = {"ignored": "--ignore"}
+_LEARNED_AS_IS = ("category", "number")
 _MIN_THREADED_ROWS = 20_000
 _FEW_DISTINCT = 10  # rows or features of a matrix, whose repeats are then natural
 
@@ -40,6 +41,7 @@ class Labelled:
     reading: ReadOptions = field(default_factory=ReadOptions)
     about: dict[str, Any] = field(default_factory=dict)
     describe: Callable[[int], str] = "row {}".format
+    declared: Mapping[str, Kind] = field(default_factory=dict)  # kinds that the file or frame states itself
 
     @property
     def total_rows(self) -> int:
@@ -80,7 +82,9 @@ def decide_columns(source: Labelled, options: FitOptions) -> tuple[list[Column],
     if group:
         forced[group] = "ignored"
     others = Table(table.cells.drop_columns([source.target]), table.places)
-    columns, notices = decide_kinds(others, forced, source.reading, source.about.get("delimiter"), source.total_rows)
+    columns, notices = decide_kinds(
+        others, forced, source.reading, source.about.get("delimiter"), source.total_rows, source.declared
+    )
     reason = "it names the groups for --group"
     return [replace(column, reason=reason) if column.name == group else column for column in columns], notices
 
@@ -123,6 +127,13 @@ def prepare(source: Labelled, options: FitOptions, workers: Workers) -> Prepared
     y = encode_labels(table.cells[source.target], list(source.classes))
     scheme = Scheme(source.total_rows, options.seed, _group_column(source, options), time)
     validation = plan_validation(table, values, X, y, scheme)
+    # A kind that was asked for says that the column's values will come again.
+    stated = {
+        name
+        for name, kind in {**source.declared, **resolve_kinds(table.names, options.kinds)}.items()
+        if kind in _LEARNED_AS_IS
+    }
+    validation = heed_subjects(validation, [one for one in columns if one.name not in stated], table, values, X, y)
     notices += unused.notices(columns, source.describe) + validation.notices
     return Prepared(source, columns, values, X, y, validation, notices)
 

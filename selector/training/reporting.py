@@ -10,6 +10,7 @@ from selector.options import FitOptions
 from selector.report import ColumnEntry, Notice, Report, Settings, TrialEntry, notice
 from selector.training.checks import rows as row_checks
 from selector.training.checks.leak import find_leaks
+from selector.training.checks.subjects import new_subjects
 from selector.training.checks.verdict import no_better_than_guessing, verdict
 from selector.training.importance import rank_importance
 from selector.training.prepare import Prepared
@@ -20,15 +21,31 @@ from selector.version import __version__
 def _check_data(data: Prepared) -> list[Notice]:
     source, hashes, rows = data.source, data.validation.row_hashes, np.arange(len(data.y))
     notices = row_checks.too_few_rows(source.total_rows) + row_checks.small_classes(source.classes)
+    notices += row_checks.unscored_classes(list(source.classes), data.y[data.validation.splits.held_out])
     if not data.validation.natural_repeats:
         rows = np.unique(hashes, return_index=True)[1]
         notices += row_checks.repeated_rows(hashes)
         notices += row_checks.conflicting_labels(hashes, data.y, source.table.places, source.describe)
-    return find_leaks(used(data.columns), data.values, data.y, rows, list(source.classes)) + notices
+    columns, values = used(data.columns), data.values
+    if data.validation.known_subjects:  # the score does not rest on knowing who is who
+        others = [i for i, column in enumerate(columns) if column.name != data.validation.scheme.group]
+        columns, values = [columns[i] for i in others], [values[i] for i in others]
+        rows = _one_row_a_group(data, rows)  # nor on a value that only marks a subject
+    return find_leaks(columns, values, data.y, rows, list(source.classes)) + notices
+
+
+def _one_row_a_group(data: Prepared, rows: np.ndarray) -> np.ndarray:
+    """One for each class that the group has."""
+    keys = data.validation.splits.groups[rows] * len(data.source.classes) + data.y[rows]
+    return rows[np.unique(keys, return_index=True)[1]]
 
 
 def _notices(data: Prepared, selection: Selection, options: FitOptions) -> list[Notice]:
-    notices = no_better_than_guessing(selection.assessment["score"]) + _check_data(data)
+    score, validation = selection.assessment["score"], data.validation
+    notices = no_better_than_guessing(score)
+    if validation.known_subjects and validation.scheme.group:
+        notices.append(new_subjects(validation.scheme.group, score))
+    notices += _check_data(data)
     notices += data.source.notices + data.notices
     if selection.was_cut_short:
         message = f"The time limit of {options.time_limit:g} s was reached; the best model so far was kept."

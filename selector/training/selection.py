@@ -43,6 +43,7 @@ def check_multiclass(options: FitOptions, n_classes: int) -> None:
 
 def select_model(data: Prepared, cv: SharedFolds, options: FitOptions, progress: Progress) -> Selection:
     duplicates = DuplicateFold.of(data.validation, cv)
+    with_repeats = duplicates if duplicates and duplicates.chooses_the_model else None
 
     def run_trial(name: str) -> float | Skipped:
         # A blend only weighs results that are already there, so no time limit stops it.
@@ -57,10 +58,10 @@ def select_model(data: Prepared, cv: SharedFolds, options: FitOptions, progress:
             cv.candidates.clear()  # a forced blend does not compete with its members
         trial = cv.trials[name] = ALGORITHMS[name].tune(cv)
         cv.free_matrices()
-        return duplicates.score(trial) if duplicates else trial.result.score
+        return with_repeats.score(trial) if with_repeats else trial.result.score
 
     facts = Facts(data.source.total_rows, *is_text_data(data.columns), options.bar, cv.metric_title)
-    if duplicates:
+    if with_repeats:
         facts = replace(facts, judged_on="held-out rows, repeats included")
     walk = flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
     best = cv.trials[options.algorithm if options.algorithm in cv.trials else walk.best]

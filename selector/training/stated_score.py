@@ -1,15 +1,23 @@
 """The score that a fit states: held-out results, less the selection bias, with room for what folds cannot show."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from selector.algorithms.base import Trial
+from selector.algorithms.data import Stream, TrainingSet
 from selector.algorithms.registry import ALGORITHMS
+from selector.options import Metric
 from selector.report import Assessment, Score
+from selector.training import metrics
 from selector.training.assessment import PredictionCounts, selection_bias, to_buckets
-from selector.training.cross_validation import SharedFolds
+from selector.training.checks.rows import MANY_REPEATS
+from selector.training.cross_validation import SharedFolds, make_fold
 from selector.training.duplicates import DuplicateFold
+from selector.training.folds import Splits
 from selector.training.prepare import Prepared
 
+_MIN_SINGLE_ROWS = 30
 _LEARNING_EXPONENT = 0.25  # error falls as a power of the rows: 0 on a plateau, about 0.5 far from one
 
 
@@ -29,18 +37,45 @@ def assess(
 
     assessment, lines = assessment_of(y, result.predicted), []
     score = assessment["score"]
-    if duplicates and ALGORITHMS[best.algorithm].remembers_rows:
+    if duplicates and duplicates.matters_to(best):
         repeated = assessment_of(duplicates.y, duplicates.predicted(best))["score"]
-        score["high"] = max(score["high"], repeated["high"])
+        score["low"], score["high"] = min(score["low"], repeated["low"]), max(score["high"], repeated["high"])
+        score["with_repeats"] = repeated["value"]
         score["method"] += ", as if no row repeated a training row"
+        compared = ", so models were compared as if new rows will repeat the training rows as often"
         lines.append(
-            f"{duplicates.share:.0%} of the rows have an identical twin, so models were compared as if new rows will "
-            f"repeat the training rows as often. On such rows, expect {repeated['value']:.3f}; the stated score is for "
-            "rows with no twin. If the repeats are a mistake, remove them and fit again."
+            f"{duplicates.share:.0%} of the rows have an identical twin{compared * duplicates.chooses_the_model}. "
+            f"On rows that repeat as often, expect {repeated['value']:.3f}; the stated score is for rows with no twin. "
+            "If the repeats are a mistake, remove them and fit again."
         )
+    elif data.validation.natural_repeats and not cv.data.stream:
+        _add_score_without_repeats(score, data, best, cv.metric)
     if not cv.data.stream:
         _allow_for_more_rows(score, len(splits.pairs[0][0]) / len(data.y))
     return assessment, lines
+
+
+def _add_score_without_repeats(score: Score, data: Prepared, best: Trial, metric: Metric) -> None:
+    """Where folds split the repeats, the rows that occur once show how the model does on rows that it never saw."""
+    _, numbers, counts = np.unique(data.validation.row_hashes, return_inverse=True, return_counts=True)
+    held_out = data.validation.splits.held_out
+    is_single = counts[numbers[held_out]] == 1
+    if _MIN_SINGLE_ROWS <= is_single.sum() <= (1 - MANY_REPEATS) * len(held_out):
+        y_true, y_pred = data.y[held_out][is_single], best.result.predicted[is_single]
+        score["without_repeats"] = round(metrics.score(metric, y_true, y_pred, len(data.source.classes)), 4)
+
+
+def score_on_known_subjects(
+    rows: TrainingSet, splits: Splits, streams: Sequence[Stream], best: Trial, metric: Metric
+) -> float:
+    """The chosen model's score on folds that do not keep a subject's rows together."""
+    result, predicted = best.result, []
+    for number, (train, test) in enumerate(splits.pairs):
+        fold = make_fold(number, rows, train, test, streams[number] if streams else None)
+        learner, _ = ALGORITHMS[best.algorithm].refit(fold.train, best.unfitted())
+        scores = fold.with_all_classes(learner.decision_function(fold.X_test), rows.n_classes)
+        predicted.append(result.decision.choose(result.calibration.predict_proba(scores)))
+    return round(metrics.score(metric, rows.y[splits.held_out], np.concatenate(predicted), rows.n_classes), 4)
 
 
 def _allow_for_more_rows(score: Score, share: float) -> None:

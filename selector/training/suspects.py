@@ -1,6 +1,7 @@
 """The training rows whose labels the out-of-fold predictions most dispute."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,13 @@ from selector.training.prepare import Prepared
 from selector.workers import gen_batches
 
 _BATCH_SCORES = 2_000_000
+_CLEAR_MARGIN = 0.7
+
+
+@dataclass
+class Suspects:
+    rows: pa.Table
+    advice: str  # how far to read, and what was looked at
 
 
 def _out_of_fold(splits: Splits, data: TrainingSet, best: Trial) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -29,14 +37,41 @@ def _out_of_fold(splits: Splits, data: TrainingSet, best: Trial) -> Iterator[tup
             yield test[rows], fold.with_all_classes(learner.decision_function(fold.X_test.take(rows)), data.n_classes)
 
 
-def find_suspects(data: Prepared, training_set: TrainingSet, best: Trial) -> pa.Table:
-    """Rows where another class is more probable than the given one, widest gap first."""
-    given, likeliest, suggested = np.zeros(len(data.y)), np.zeros(len(data.y)), data.y.copy()
+def _margins(probabilities: np.ndarray, y: np.ndarray, suggested: np.ndarray) -> np.ndarray:
+    rows = np.arange(len(y))
+    return (probabilities[rows, suggested] - probabilities[rows, y]) / probabilities.sum(axis=1)
+
+
+def _advice(n_listed: int, n_clear: int, data: Prepared) -> str:
+    advice = ""
+    if n_listed and not n_clear:
+        advice = " None stands out, so most of them are likely the model's own mistakes."
+    elif n_listed > n_clear:
+        advice = f" Read the first {n_clear:,}; further down, the model is as likely to be wrong as the label."
+    elif n_listed:
+        advice = " All of them are worth reading."
+    if len(data.y) < data.source.total_rows:
+        advice += (
+            f" They come from a random sample of {len(data.y):,} of the {data.source.total_rows:,} rows; "
+            "raise --memory to cover all."
+        )
+    return advice
+
+
+def find_suspects(data: Prepared, training_set: TrainingSet, best: Trial) -> Suspects:
+    """Rows where another class is more probable than the given one, widest margin first.
+
+    A rare class is improbable for nearly every row, so the margin must also hold with all classes made equally common.
+    """
+    given, likeliest, margins = np.zeros((3, len(data.y)))
+    suggested = data.y.copy()
     for rows, scores in _out_of_fold(data.validation.splits, training_set, best):
-        probabilities = best.result.calibration.predict_proba(scores)
-        given[rows] = probabilities[np.arange(len(rows)), data.y[rows]]
+        probabilities, y = best.result.calibration.predict_proba(scores), data.y[rows]
+        given[rows] = probabilities[np.arange(len(rows)), y]
         likeliest[rows], suggested[rows] = probabilities.max(axis=1), probabilities.argmax(axis=1)
-    rows = np.argsort(given - likeliest, kind="stable")[: int((likeliest > given).sum())]
+        balanced = probabilities / best.result.decision.priors
+        margins[rows] = np.minimum(*(_margins(each, y, suggested[rows]) for each in (probabilities, balanced)))
+    rows = np.argsort(-margins, kind="stable")[: int((margins > 0).sum())]
 
     table, labels = data.source.table.take(rows), pa.array(list(data.source.classes))
     own = {
@@ -47,4 +82,5 @@ def find_suspects(data: Prepared, training_set: TrainingSet, best: Trial) -> pa.
     }
     if data.source.about.get("files", 1) > 1:
         own = {"place": pa.array([data.source.describe(place) for place in table.places.tolist()], pa.string())} | own
-    return pa.table(own | beside(dict(zip(table.names, table.as_strings().cells.columns, strict=True)), own))
+    cells = beside(dict(zip(table.names, table.as_strings().cells.columns, strict=True)), own)
+    return Suspects(pa.table(own | cells), _advice(len(rows), int((margins >= _CLEAR_MARGIN).sum()), data))

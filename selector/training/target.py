@@ -1,144 +1,112 @@
-"""Choose the target column, and turn its cells into classes. Labels are never parsed."""
+"""Choose the target column."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from selector.errors import ClassifyError, listing, plural, quote
-from selector.limits import MAX_CLASSES
-from selector.model.columns.categories import category_key, parse_categories
-from selector.model.columns.numbers import read_number
-from selector.model.columns.values import Categorical
-from selector.report import Notice, notice
-from selector.spelling import fold, tidy
+from selector.errors import ClassifyError, listing, quote
+from selector.model.columns.numbers import parse_numbers
+from selector.spelling import fold
 from selector.tables.cells import TARGET_NAMES
+from selector.tables.layouts.layout import Layout
 from selector.tables.table import Table, find_column
+from selector.training.classes import why_not_classes
+from selector.training.labels import count_labels, merge_spellings, null_markers, read_labels
 
-_JUDGED_ROWS, _JUDGED_LABELS, _JUDGED_COLUMNS = 20_000, 500, 2_000
-# What makes a target look continuous, or like an id.
-_NUMERIC_SHARE, _FEW_NUMBERS, _MANY_FRACTIONS = 0.9, 20, 100
-_MANY_SINGLES, _MIN_ROWS_A_NUMBER = 0.3, 4
-_NEARLY_ALL, _MIN_JUDGED_ROWS = 0.8, 10
+_JUDGED_ROWS, _JUDGED_COLUMNS, _COMPARED_COLUMNS = 20_000, 2_000, 50
 # What a column needs to be taken for the target unasked.
 _MIN_ROWS_A_CLASS, _MAX_NUMERIC_CLASSES, _MAX_NAMED_CLASSES = 3, 30, 1_000
+_UNRELATED, _RELATED = 0.1, 0.25  # shares of a column's variance that the classes explain
 
 
-def read_labels(cells: pa.ChunkedArray) -> Categorical:
-    return parse_categories(cells, tidy)
+@dataclass
+class _Candidate:
+    n_classes: int
+    is_numeric: bool
+    empty_share: float
+
+    @property
+    def is_mostly_empty(self) -> bool:
+        return 2 * self.empty_share > 1
+
+    @property
+    def holds_counts(self) -> bool:
+        return self.is_numeric and self.n_classes > 2
 
 
-def count_labels(cells: pa.ChunkedArray) -> Counter[str]:
-    """Rows by label, where "" counts the rows that have none."""
-    labels = read_labels(cells)
-    return Counter(dict(zip(labels.categories, np.bincount(labels.codes).tolist(), strict=True)))
+def _thinned(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return cells if len(cells) <= _JUDGED_ROWS else cells[:: len(cells) // _JUDGED_ROWS]
 
 
-def encode_labels(cells: pa.ChunkedArray, classes: Sequence[str]) -> np.ndarray:
-    """Each row's position in `classes`, or -1."""
-    labels, positions = read_labels(cells), {label: position for position, label in enumerate(classes)}
-    return np.array([positions.get(key, -1) for key in labels.categories], dtype=np.int32)[labels.codes]
+def _as_candidate(cells: pa.ChunkedArray) -> _Candidate | None:
+    labels = count_labels(_thinned(cells))
+    n_rows = labels.total()
+    if len(labels) > 2 * _MAX_NAMED_CLASSES:
+        return None
+    empty = sum(labels.pop(marker, 0) for marker in {"", *null_markers(labels)})
+    counts = merge_spellings(labels)
+    if len(counts) < 2 or why_not_classes(counts):
+        return None
+    is_numeric = all(re.fullmatch(r"[-+]?[\d.,]+(e[-+]\d+)?", label) for label in counts)
+    most = min(labels.total() / _MIN_ROWS_A_CLASS, _MAX_NUMERIC_CLASSES if is_numeric else _MAX_NAMED_CLASSES)
+    return _Candidate(len(counts), is_numeric, empty / n_rows) if len(counts) <= max(most, 2) else None
 
 
-def labelled_rows(table: Table, target: str, classes: Sequence[str]) -> tuple[Table, np.ndarray]:
-    """The rows that have one of `classes`, and its position for each."""
-    y = encode_labels(table.cells[target], classes)
-    return table.take(y >= 0), y[y >= 0]
+def _explained_variance(classes: pa.ChunkedArray, columns: list[np.ndarray]) -> float:
+    """The most of any column, less what so many classes explain by chance."""
+    y = read_labels(_thinned(classes)).codes
+    sizes = np.bincount(y)
+    shares = [(np.bincount(y, x - x.mean()) ** 2 / sizes).sum() / (x.var() * len(x)) for x in columns if x.var()]
+    return max(shares, default=0) - len(sizes) / len(y)
 
 
-def unlabelled_rows(count: int, target: str) -> list[Notice]:
-    message = f"Left out {plural(count, 'row')} with no label in {quote(target)}."
-    return [notice("unlabelled-rows", message)] if count else []
-
-
-def _why_not_classes(counts: Mapping[str, int]) -> str | None:
-    rows, different = sum(counts.values()), len(counts)
-    if different > 2:
-        readings = [read_number(label, ".") for label in list(counts)[:_JUDGED_LABELS]]
-        numbers = [found[0] for found in readings if found and found[1] in ("", "%")]
-        singles = sum(count == 1 for count in counts.values())
-        if len(numbers) >= _NUMERIC_SHARE * len(readings):
-            fractional = sum(value % 1 > 0 for value in numbers) > len(numbers) / 2
-            sparse = different > _FEW_NUMBERS and (
-                singles > _MANY_SINGLES * different or rows < _MIN_ROWS_A_NUMBER * different
-            )
-            if sparse or (fractional and (different > _MANY_FRACTIONS or 2 * different > rows)):
-                return (
-                    f"looks continuous: {different:,} different numbers in {rows:,} rows, such as "
-                    f"{listing(list(counts)[:3])}. A classifier needs classes: group the values into ranges"
-                )
-        if singles > _NEARLY_ALL * rows and rows >= _MIN_JUDGED_ROWS:
-            return f"has a different value in nearly every row, such as {listing(list(counts)[:3])}. Group them"
-    return None
-
-
-def _holds_classes(cells: pa.ChunkedArray) -> bool:
-    counts = count_labels(cells if len(cells) <= _JUDGED_ROWS else cells[:: len(cells) // _JUDGED_ROWS])
-    empty = counts.pop("", 0)
-    if len(counts) < 2 or empty > counts.total() or _why_not_classes(counts):
+def _last_may_be_a_feature(table: Table, names: Sequence[str]) -> bool:
+    """After a first column of words, a last one of counts may be just one more measurement."""
+    first, last = _as_candidate(table.cells[names[0]]), _as_candidate(table.cells[names[-1]])
+    between = [table.cells[name] for name in names[1:-1][-_COMPARED_COLUMNS:]]
+    if not (first and last and between and last.holds_counts) or first.is_numeric or first.is_mostly_empty:
         return False
-    is_numeric = all(re.fullmatch(r"[-+]?[\d.,]+", label) for label in counts)
-    return len(counts) <= max(
-        min(counts.total() / _MIN_ROWS_A_CLASS, _MAX_NUMERIC_CLASSES if is_numeric else _MAX_NAMED_CLASSES), 2
-    )
+    numbers = [np.nan_to_num(parse_numbers(_thinned(cells), ".")[0]) for cells in between]
+    of_first, of_last = (_explained_variance(table.cells[names[end]], numbers) for end in (0, -1))
+    is_one_of_many = all((other := _as_candidate(cells)) and other.holds_counts for cells in between)
+    return of_first > max(_RELATED, of_last) and (of_last < _UNRELATED or is_one_of_many)
 
 
-def named_target(names: Sequence[str], asked: str | None, taken: Sequence[str] = ()) -> tuple[str, str] | None:
-    """The target and why, where the column names alone settle it."""
+def named_target(layout: Layout, asked: str | None, taken: Sequence[str] = ()) -> tuple[str, str] | None:
+    """The target and why, where the header alone settles it."""
     if asked is not None:
-        return find_column(asked, names, "--target"), "named by --target"
-    folded = {fold(name): name for name in names if name not in taken}
+        return find_column(asked, layout.names, "--target"), "named by --target"
+    if layout.target and layout.target not in taken:
+        return layout.target, "the file marks it as the label"
+    folded = {fold(name): name for name in layout.names if name not in taken}
     # Beside an x, a y is as likely to be a coordinate, so its cells have to decide.
     usual = [folded[name] for name in TARGET_NAMES if name in folded and (name != "y" or "x" not in folded)]
     return (usual[0], "it has a usual name for one") if usual else None
 
 
-def choose_target(table: Table, asked: str | None, taken: Sequence[str] = ()) -> tuple[str, str]:
+def choose_target(table: Table, layout: Layout, asked: str | None, taken: Sequence[str] = ()) -> tuple[str, str]:
     """The target and why. `taken` are columns that an option has given another part."""
-    if named := named_target(table.names, asked, taken):
+    if named := named_target(layout, asked, taken):
         return named
-    free = [name for name in table.names if name not in taken]
-    if free and _holds_classes(table.cells[free[-1]]):
-        return free[-1], "it is the last column and holds classes"
-    candidates = [name for name in free[:_JUDGED_COLUMNS] if _holds_classes(table.cells[name])]
-    if len(candidates) == 1:
+    free = [name for name in table.names if name not in taken and layout.kinds.get(name) not in ("id", "ignored")]
+    own = [name for name in free if name not in layout.keys]
+    last = _as_candidate(table.cells[own[-1]]) if own else None
+    if last and not last.is_mostly_empty and not _last_may_be_a_feature(table, own):
+        return own[-1], "it is the last column and holds classes"
+    found = {name: _as_candidate(table.cells[name]) for name in free[:_JUDGED_COLUMNS]}
+    candidates = [name for name, one in found.items() if one and not one.is_mostly_empty]
+    if last and last.is_mostly_empty:
+        if not candidates:
+            return own[-1], "it is the only column that holds classes"
+        hint = f"The last one, {quote(own[-1])}, is {last.empty_share:.0%} empty. "
+        hint += f"These hold classes too: {listing(candidates, 12)}"
+    elif len(candidates) == 1 and not last:
         return candidates[0], "it is the only column that holds classes"
-    found = f"These hold classes: {listing(candidates, 12)}" if candidates else f"None of {listing(free)} holds classes"
-    raise ClassifyError(f"Cannot tell which column to predict. {found}. Name one with --target.")
-
-
-def check_class_count(labels: Mapping[str, int], target: str) -> None:
-    counts = {label: count for label, count in labels.items() if label}
-    if len(counts) > MAX_CLASSES:
-        why = _why_not_classes(counts) or "has too many. Merge the rare ones"
-        raise ClassifyError(
-            f"The limit is {MAX_CLASSES:,} classes, and the target {quote(target)} {why}, or choose another --target."
+    else:
+        hint = (
+            f"These hold classes: {listing(candidates, 12)}" if candidates else f"None of {listing(free)} holds classes"
         )
-
-
-def settle_classes(labels: Mapping[str, int], target: str) -> tuple[dict[str, int], list[Notice]]:
-    """The classes with their row counts, largest first, or a refusal."""
-    check_class_count(labels, target)
-    counts = dict(sorted(((label, count) for label, count in labels.items() if label), key=lambda c: (-c[1], c[0])))
-    if len(counts) < 2:
-        found = f"only one class, {quote(next(iter(counts)))}" if counts else "no labels: every cell is empty"
-        raise ClassifyError(
-            f"The target {quote(target)} has {found}. A classifier needs two classes or more: "
-            "add rows of another, or choose another --target."
-        )
-    if why := _why_not_classes(counts):
-        raise ClassifyError(f"The target {quote(target)} {why}, or choose another --target.")
-
-    notices, spellings = unlabelled_rows(labels.get("", 0), target), defaultdict(list)
-    for label in counts:
-        spellings[category_key(label).rstrip(".")].append(label)
-    if alike := [group for group in spellings.values() if len(group) > 1]:
-        message = (
-            f"The labels {listing(alike[0])} differ only in letter case or spelling, and are kept as separate "
-            f"classes{f' (as are {len(alike) - 1} more such sets)' if len(alike) > 1 else ''}. "
-            "If they mean the same, spell them alike."
-        )
-        notices.append(notice("similar-labels", message))
-    return counts, notices
+    raise ClassifyError(f"Cannot tell which column to predict. {hint}. Name one with --target.")

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from selector.algorithms.base import Trial
 from selector.algorithms.data import Stream, TrainingSet
@@ -19,15 +18,17 @@ from selector.model.model import Model, members_of
 from selector.model.schema import FileLayout, ModelState, Training
 from selector.options import FitOptions
 from selector.progress import Progress
-from selector.training.checks.drift import fit_histograms
-from selector.training.checks.overlap import sample_rows
+from selector.report import Report
+from selector.training.checks.histograms import count_answers, fit_histograms
+from selector.training.checks.overlap import sample_rows, share_of_repeats
 from selector.training.cross_validation import SharedFolds
 from selector.training.kinds.words import is_text_data
 from selector.training.prepare import Prepared
 from selector.training.reporting import write_report
 from selector.training.selection import check_multiclass, select_model
-from selector.training.suspects import find_suspects
-from selector.training.validation import check_splits
+from selector.training.stated_score import score_on_known_subjects
+from selector.training.suspects import Suspects, find_suspects
+from selector.training.validation import check_splits, named_groups, read_times
 from selector.workers import Workers
 
 
@@ -37,12 +38,13 @@ class Streams:
 
     all_rows: Stream | None = None
     by_fold: Sequence[Stream] = ()
+    by_fold_of_known_subjects: Sequence[Stream] = ()
 
 
 @dataclass
 class Fitted:
     model: Model
-    suspects: pa.Table | None = None
+    suspects: Suspects | None = None
 
 
 @contextmanager
@@ -77,13 +79,17 @@ def train(
         del cv  # its rows would add to the peak of the final fit
 
         best = selection.best
+        if known := data.validation.known_subjects:
+            selection.assessment["score"]["known_subjects"] = score_on_known_subjects(
+                rows, known.splits, streams.by_fold_of_known_subjects, best, options.metric
+            )
         progress.stage(f"Fitting {TITLES[best.algorithm]} on all rows")
         learner, description = ALGORITHMS[best.algorithm].refit(rows, best)
         data.X.matrices.clear()
         progress.stage("Checking the data")
         report = write_report(data, selection, learner, description, options)
         suspects = find_suspects(data, rows, best) if options.suspects else None
-    return Fitted(Model(_model_state(data, best, learner, options), report), suspects)
+    return Fitted(Model(_model_state(data, best, learner, report, options), report), suspects)
 
 
 def _training_set(data: Prepared, options: FitOptions, workers: Workers, stream: Stream | None) -> TrainingSet:
@@ -92,9 +98,11 @@ def _training_set(data: Prepared, options: FitOptions, workers: Workers, stream:
     return TrainingSet(data.X, data.y, n_classes, blocks, is_text, options.seed, options.multiclass, workers, stream)
 
 
-def _model_state(data: Prepared, best: Trial, learner: Learner, options: FitOptions) -> ModelState:
+def _model_state(data: Prepared, best: Trial, learner: Learner, report: Report, options: FitOptions) -> ModelState:
     source, validation, scheme = data.source, data.validation, data.validation.scheme
-    needs_row_sample = ALGORITHMS[best.algorithm].can_update and not validation.natural_repeats
+    coverage = len(data.y) / source.total_rows
+    needs_groups = scheme.group if ALGORITHMS[best.algorithm].can_update else None
+    latest_time = float(np.nanmax(read_times(source.table, scheme.time))) if scheme.time else None
     return ModelState(
         classes=list(source.classes),
         columns=data.columns,
@@ -103,11 +111,26 @@ def _model_state(data: Prepared, best: Trial, learner: Learner, options: FitOpti
         calibration=best.result.calibration,
         decision=best.result.decision,
         training=Training(
-            source.target, best.algorithm, options.metric, options.seed, source.total_rows, scheme.group, scheme.time
+            source.target,
+            best.algorithm,
+            options.metric,
+            options.seed,
+            source.total_rows,
+            scheme.group,
+            scheme.time,
+            latest_time,
         ),
-        layout=FileLayout(source.table.names, source.about.get("header", True), source.about.get("delimiter")),
-        histograms=fit_histograms(data.values, data.X) if data.values else None,
-        row_sample=sample_rows(validation.row_hashes, len(data.y) / source.total_rows) if needs_row_sample else None,
+        layout=FileLayout(
+            source.table.names,
+            source.about.get("header", True),
+            source.about.get("delimiter"),
+            source.about.get("encoding"),
+        ),
+        histograms=fit_histograms(data.values, data.X, count_answers(report)) if data.values else None,
+        row_sample=sample_rows(validation.row_hashes, coverage, share_of_repeats(validation.row_hashes, coverage))
+        if data.values
+        else None,
+        group_sample=sample_rows(named_groups(source.table, needs_groups)) if needs_groups else None,
         row_names=_row_names(data) if learner.rows_remembered else None,
     )
 

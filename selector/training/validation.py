@@ -1,6 +1,6 @@
 """Which rows `fit` and `update` hold out, so that no duplicate, group mate or later row gives a label away."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from selector.model.features.base import Encoded
 from selector.report import Notice, notice
 from selector.tables.table import Table
 from selector.training.folds import Splits, stratified_splits, time_splits
+from selector.training.subjects import find_subject
 
 _JUDGED_ROWS = 20_000
 _MEASURED_VALUES, _MEASURED_VARIETY = 20, 0.9
@@ -34,6 +35,7 @@ class Validation:
     row_hashes: np.ndarray
     natural_repeats: bool
     notices: list[Notice] = field(default_factory=list)
+    known_subjects: "Validation | None" = None  # where the groups were found, not asked for: folds that ignore them
 
     def holdouts(self, table: Table) -> list["Holdout"]:
         return [Holdout(self, table, test) for _, test in self.splits.pairs]
@@ -43,6 +45,12 @@ def group_hashes(table: Table, column: str) -> np.ndarray:
     """A row with no group is a group of its own."""
     groups = parse_categories(table.cells[column])
     return np.where(groups.is_empty(), table.places.astype(np.uint64), groups.hashes())
+
+
+def named_groups(table: Table, column: str) -> np.ndarray:
+    """The hashes of the rows that have a group."""
+    groups = parse_categories(table.cells[column])
+    return groups.hashes()[~groups.is_empty()]
 
 
 def read_times(table: Table, column: Column) -> np.ndarray:
@@ -90,6 +98,18 @@ def plan_validation(table: Table, values: list[Values], X: Encoded, y: np.ndarra
     if scheme.group:
         splits.method += f", each {quote(scheme.group)} kept in one fold"
     return Validation(scheme, splits, hashes, natural, notices)
+
+
+def heed_subjects(
+    plain: Validation, columns: list[Column], table: Table, values: list[Values], X: Encoded, y: np.ndarray
+) -> Validation:
+    """Where no option says which rows belong together and one of `columns` does, hold its subjects out whole."""
+    scheme = plain.scheme
+    if scheme.group or scheme.time:
+        return plain
+    if (subject := find_subject(table, columns, X, y, plain.row_hashes, scheme.total_rows)) is None:
+        return plain
+    return replace(plan_validation(table, values, X, y, replace(scheme, group=subject)), known_subjects=plain)
 
 
 def check_splits(splits: Splits) -> None:

@@ -23,7 +23,7 @@ def answer_on_cluster(client: Any, predictor: Predictor) -> Iterator[OutputBatch
 
     dataset = predictor.data.dataset
     shared = client.persist(dask.delayed(predictor, traverse=False))
-    waiting = deque(part for part, path in enumerate(dataset.paths) if path.stat().st_size)
+    waiting = deque(range(len(dataset.paths)))
     running: deque[tuple[int, Any]] = deque()
     rows = 0
     while waiting or running:

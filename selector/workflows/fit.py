@@ -38,7 +38,9 @@ def fit_dataset(dataset: Dataset, options: FitOptions, progress: Progress, clien
         fitted = train(data, options, workers, progress, deadline, streams)
         report = fitted.model.report
         if counted := unused.notices(data.columns, dataset.describe):  # in all rows, not the sample's
-            report["notices"] = [found for found in report["notices"] if found["code"] != "unparsed-cells"] + counted
+            report["notices"] = [
+                found for found in report["notices"] if found["code"] not in ("unparsed-cells", "long-text")
+            ] + counted
         _state_the_sample(report, len(data.y), loaded.shards.where)
         return fitted
 

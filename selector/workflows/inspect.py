@@ -32,7 +32,9 @@ def inspect_dataset(dataset: Dataset, options: FitOptions, progress: Progress) -
             table, target, reason, classes = loaded.table, None, "", {}
             notices = [*dataset.notices, notice("no-target", str(refusal))]
             forced = resolve_kinds(table.names, options.kinds)
-            columns, guesses = decide_kinds(table, forced, dataset.options, dataset.about.get("delimiter"), loaded.rows)
+            columns, guesses = decide_kinds(
+                table, forced, dataset.options, dataset.about.get("delimiter"), loaded.rows, dataset.layout.kinds
+            )
         else:
             table, target, reason, classes = source.table, source.target, source.target_reason, source.classes
             notices = source.notices

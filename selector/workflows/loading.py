@@ -14,15 +14,10 @@ from selector.streaming.shards import Shards
 from selector.streaming.spill import spill
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table
+from selector.training.classes import check_class_count, settle_classes
+from selector.training.labels import count_labels, labelled_rows
 from selector.training.prepare import Labelled, claimed_columns
-from selector.training.target import (
-    check_class_count,
-    choose_target,
-    count_labels,
-    labelled_rows,
-    named_target,
-    settle_classes,
-)
+from selector.training.target import choose_target, named_target
 
 _MAX_SAMPLE_ROWS = 250_000
 _GUESSED_GROWTH = 16  # where the share read so far is not known
@@ -43,18 +38,21 @@ class Loaded:
 
     def labelled(self, options: FitOptions) -> Labelled:
         data = self.dataset
-        target, reason = choose_target(self.table, options.target, claimed_columns(data.names, options))
-        classes, notices = settle_classes(self.count_labels(target), target)
+        target, reason = choose_target(self.table, data.layout, options.target, claimed_columns(data.names, options))
+        classes, notices = settle_classes(self.count_labels(target), target, self.table)
         table, _ = labelled_rows(self.table, target, list(classes))
         if self.shards:
             table = self.shards.with_every_class(table, target, classes)
-        return Labelled(table, target, reason, classes, data.notices + notices, data.options, data.about, data.describe)
+        notices = data.notices + notices
+        return Labelled(
+            table, target, reason, classes, notices, data.options, data.about, data.describe, data.layout.kinds
+        )
 
 
 @contextmanager
 def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any = None) -> Iterator[Loaded]:
     # A misspelt option is refused before any row is read.
-    named = named_target(dataset.names, options.target, claimed_columns(dataset.names, options))
+    named = named_target(dataset.layout, options.target, claimed_columns(dataset.names, options))
     progress.stage("Reading")
     batches = dataset.batches()
     head: deque[tuple[Table, float | None]] = deque()

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import numpy as np
 
 from selector.errors import ClassifyError, listing, quote
+from selector.model.columns.categories import category_key
 from selector.model.columns.column import Column
 from selector.model.columns.conventions import Conventions
 from selector.model.columns.parser import Parser, UnusedCells, match_columns
+from selector.model.features.categories import OrdinalEncoder
 from selector.model.model import Inputs, Model
 from selector.report import Notice
 from selector.spelling import fold
 from selector.tables.dataset import Dataset
-from selector.tables.header import Expected
+from selector.tables.expected import Expected
 from selector.tables.table import LINE_BITS, Table, find_column
-from selector.training.checks.drift import count_bins, find_drift
+from selector.training.checks.drift import answer_drift, column_drift
+from selector.training.checks.histograms import count_bins, count_blanks
 from selector.workers import gen_batches
 
 
@@ -25,24 +29,39 @@ class InputChecks:
 
     unused: UnusedCells = field(default_factory=UnusedCells)
     guesses: dict[str, Notice] = field(default_factory=dict)
-    bin_counts: np.ndarray | float = 0.0
+    counts: list[np.ndarray] = field(default_factory=list)  # of bins, blanks and answers
 
     @classmethod
-    def of(cls, model: Model, inputs: Inputs) -> "InputChecks":
-        trained = model.state.histograms
-        return cls(
-            inputs.unused, inputs.guesses, count_bins(trained.edges, inputs.values, inputs.X) if trained else 0.0
-        )
+    def of(cls, model: Model, inputs: Inputs, predicted: np.ndarray | None = None) -> "InputChecks":
+        checks = cls(inputs.unused, inputs.guesses)
+        if trained := model.state.histograms:
+            answers = np.bincount(
+                np.zeros(0, dtype=int) if predicted is None else predicted, minlength=len(model.classes)
+            )
+            checks.counts = [
+                count_bins(trained.edges, inputs.values, inputs.X),
+                count_blanks(inputs.values, inputs.X),
+                answers,
+            ]
+        return checks
 
     def merge(self, other: "InputChecks") -> None:
         self.unused.merge(other.unused)
         self.guesses = self.guesses | other.guesses
-        self.bin_counts = self.bin_counts + other.bin_counts
+        self.counts = [np.add(ours, theirs) for ours, theirs in zip_longest(self.counts, other.counts, fillvalue=0)]
 
     def notices(self, model: Model, describe: Callable[[int], str]) -> list[Notice]:
-        notices = [*self.guesses.values(), *self.unused.notices(model.columns, describe)]
-        if model.state.histograms and isinstance(self.bin_counts, np.ndarray):
-            notices += find_drift(model.state.histograms, self.bin_counts, model.columns)
+        subject = model.state.training.group  # the score is for new ones, so those are no surprise
+        notices = [
+            *self.guesses.values(),
+            *self.unused.notices([one for one in model.columns if one.name != subject], describe),
+        ]
+        if (trained := model.state.histograms) and self.counts:
+            bins, blanks, answers = self.counts
+            # A column that has moved is the likely cause of any shift in the answers.
+            notices += column_drift(trained, bins, blanks, model.columns, subject) or answer_drift(
+                trained, answers, model.classes
+            )
         return notices
 
 
@@ -51,7 +70,19 @@ def expected_columns(model: Model, labelled: bool = False) -> Expected:
     layout, target = model.state.layout, model.state.training.target
     ids = [column.name for column in model.state.columns if column.kind == "id"]
     names = (*model.parser.names, *ids, *([target] if labelled else []))
-    return Expected(names, True, () if layout.header else tuple(layout.names), target, layout.delimiter)
+    encoder = model.encoders[OrdinalEncoder]
+    known = zip(encoder.sources, encoder.state.columns, strict=True)
+    categories = {fold(model.columns[source].name): [*one.frequent, *one.infrequent] for source, one in known}
+    return Expected(
+        names,
+        from_model=True,
+        positions=() if layout.header else tuple(layout.names),
+        target=target,
+        delimiter=layout.delimiter,
+        encoding=layout.encoding,
+        categories=categories | {fold(target): [category_key(label) for label in model.classes]},
+        texts=tuple(column.name for column in model.columns if column.kind == "text"),
+    )
 
 
 class NewData:

@@ -74,7 +74,12 @@ class Predictor:
             for i in range(options.reasons):
                 own[f"reason_{i + 1}"] = pa.array([row[i] if i < len(row) else "" for row in by_row], pa.string())
         copied = beside({name: as_strings(table.cells[name]) for name in self.copied}, own)
-        return OutputBatch(pa.table(copied | own), InputChecks.of(model, answers.inputs), int(unsure.sum()), fraction)
+        return OutputBatch(
+            pa.table(copied | own),
+            InputChecks.of(model, answers.inputs, answers.predicted),
+            int(unsure.sum()),
+            fraction,
+        )
 
     def write(self, batches: Iterable[OutputBatch], writer: Writer, progress: Progress) -> tuple[int, list[Notice]]:
         """The number of rows written, and the notices."""

@@ -4,14 +4,15 @@ from collections import Counter
 from copy import deepcopy
 from typing import Final
 
+import numpy as np
 from msgspec.structs import replace
 
 from selector.algorithms.base import Continuation
 from selector.algorithms.registry import ALGORITHMS
 from selector.errors import ClassifyError, listing, plural, quote
 from selector.flowchart import TITLES
-from selector.model.columns.conventions import Conventions
-from selector.model.columns.values import hash_rows
+from selector.model.columns.column import Column
+from selector.model.columns.values import Values, hash_rows
 from selector.model.model import Model, members_of
 from selector.options import DEFAULT_MEMORY, usable_cores
 from selector.progress import Progress
@@ -20,19 +21,19 @@ from selector.streaming.budget import shard_footprint
 from selector.streaming.shards import Shards
 from selector.streaming.spill import spill
 from selector.tables.dataset import Dataset
+from selector.tables.table import Table
 from selector.training.assessment import PredictionCounts, to_buckets
-from selector.training.checks.overlap import count_repeats, extend_sample
+from selector.training.checks.overlap import Overlap, extend_sample
 from selector.training.checks.verdict import no_better_than_guessing, verdict
-from selector.training.target import labelled_rows, unlabelled_rows
+from selector.training.labels import LaterLabels, labelled_rows
 from selector.training.train import solver_settings
-from selector.training.validation import Scheme, check_splits, plan_validation
+from selector.training.validation import Scheme, check_splits, heed_subjects, named_groups, plan_validation, read_times
 from selector.workers import Workers
 from selector.workflows.new_data import InputChecks, NewData
 
 _EXPECTED_SHARDS = 8  # a guess; shards that come out too large are split again
 _SAMPLE_ROWS = 100_000
 _MIN_SCORED_ROWS = 30
-_MAX_REPEATS = 0.1  # of the new rows
 _OUTDATED: Final = "score-outdated"
 _REFIT = "Refit with classify fit on the old and new rows together."
 
@@ -58,16 +59,25 @@ class _Folds:
         if len(labels) < 2:
             raise _CannotScoreError("the new rows all have one class")
         self.model = model = data.model
-        sample = shards.with_every_class(shards.sample(DEFAULT_MEMORY // 4, _SAMPLE_ROWS), target, labels)
-        self.table, self.y = labelled_rows(sample, target, model.classes)
+        sample = shards.with_every_class(shards.sample(DEFAULT_MEMORY // 4, _SAMPLE_ROWS), target, labels, loosely=True)
+        self.table, self.y = labelled_rows(sample, target, model.classes, loosely=True)
         self.parser = data.conventions().settle(self.table)
         inputs, scheme = model.encode(self.table, self.parser), self._scheme(data, labels.total())
         try:
-            self.validation = plan_validation(self.table, inputs.values, inputs.X, self.y, scheme)
+            plain = plan_validation(self.table, inputs.values, inputs.X, self.y, scheme)
+            ids = [
+                Column(own, "id", "")
+                for one in model.state.columns
+                if one.kind == "id" and (own := data.find(one.name))
+            ]
+            self.validation = heed_subjects(plain, ids, self.table, inputs.values, inputs.X, self.y)
             check_splits(self.validation.splits)
         except ClassifyError:
             raise _CannotScoreError("none of the new rows can be held out from the others") from None
         self.copies = [(holdout, resume(model)) for holdout in self.validation.holdouts(self.table)]
+        latest = model.state.training.latest_time
+        if latest is not None and min(holdout.start for holdout, _ in self.copies) <= latest:
+            raise _CannotScoreError("the model has already learned rows as late as the new ones")
 
     def _scheme(self, data: NewData, n_rows: int) -> Scheme:
         training, time = self.model.state.training, self.model.state.training.time
@@ -88,6 +98,36 @@ class _Folds:
         return counts.assess(self.model.state.training.metric, f"new rows held out of the last update{how}")
 
 
+class _Memory:
+    """What a model keeps of the rows that it has learned, as new ones join them."""
+
+    def __init__(self, data: NewData) -> None:
+        self.state = state = data.model.state
+        self.rows, self.groups = Overlap(state.row_sample), Overlap(state.group_sample)
+        self.group = state.training.group and data.find(state.training.group)
+        time = state.training.time
+        self.times = data.conventions(column=time) if time and data.find(time.name) else None
+
+    def add(self, table: Table, values: list[Values]) -> None:
+        state, latest = self.state, self.state.training.latest_time
+        self.rows.add(hashes := hash_rows(values))
+        row_sample, group_sample = state.row_sample and extend_sample(state.row_sample, hashes), state.group_sample
+        if self.group and group_sample:
+            self.groups.add(hashes := named_groups(table, self.group))
+            group_sample = extend_sample(group_sample, hashes)
+        if self.times:
+            times = read_times(table, self.times.settle(table).columns[0])
+            latest = max([*times[~np.isnan(times)].tolist(), *([] if latest is None else [latest])], default=None)
+        training = replace(state.training, n_rows=state.training.n_rows + len(table), latest_time=latest)
+        self.state = replace(state, training=training, row_sample=row_sample, group_sample=group_sample)
+
+    def overlap(self) -> str | None:
+        """Why holding new rows out does not make them unseen."""
+        if self.groups.is_high:
+            return f"many of the new rows share their {quote(self.group)} with rows already learned"
+        return "many of the new rows were already learned" if self.rows.is_high else None
+
+
 def update_model(model: Model, dataset: Dataset, target: str | None, progress: Progress) -> Model:
     data, threads, shard_bytes = NewData(model, dataset), usable_cores(), shard_footprint(DEFAULT_MEMORY)
     target, report = data.label_column(target), deepcopy(model.report)
@@ -95,60 +135,56 @@ def update_model(model: Model, dataset: Dataset, target: str | None, progress: P
         spill(dataset.batches(), _EXPECTED_SHARDS * shard_bytes, shard_bytes, 0, threads, progress) as shards,
         solver_settings(Workers(threads)),
     ):
-        labels = shards.count_labels(target)
-        unlabelled = labels.pop("", 0)
-        _check_labels(labels, model, dataset, target)
+        later = LaterLabels(shards.count_labels(target), model.classes)
+        _check_labels(later, dataset, target)
+        labels = later.known
         folds, obstacle = None, ""
         try:
             folds = _Folds(data, shards, target, labels)
         except _CannotScoreError as error:
             obstacle = str(error)
         progress.stage("Learning the new rows")
-        updated, checks, repeats = _learn(model, data.conventions(), shards, target, folds, progress)
+        memory = _Memory(data)
+        updated, checks = _learn(data, shards, target, folds, memory, progress)
 
-    if folds and repeats > _MAX_REPEATS * labels.total():
-        folds, obstacle = None, "many of the new rows were already learned"
+    if folds and (overlap := memory.overlap()):
+        folds, obstacle = None, overlap
     report["notices"] = [found for found in report["notices"] if found["code"] != _OUTDATED]
     outcome = _restate_score(report, folds.assess()) if folds else _keep_score(report, obstacle)
-    added = data.notices(checks) + (folds.validation.notices if folds else []) + unlabelled_rows(unlabelled, target)
+    added = data.notices(checks) + (folds.validation.notices if folds else []) + later.notices(target)
     report["notices"] += [found for found in added if found not in report["notices"]]
     _record_update(report, labels, dataset.title, outcome)
-    return Model(updated.state, report)
+    histograms = updated.state.histograms and replace(updated.state.histograms, answers=None)
+    return Model(replace(updated.state, histograms=histograms), report)
 
 
-def _check_labels(labels: Counter[str], model: Model, dataset: Dataset, target: str) -> None:
-    known = set(model.classes)
-    if unseen := [label for label in labels if label not in known]:
-        count = plural(len(unseen), "class", "classes")
-        raise ClassifyError(f"{dataset.title} has {count} that the model never saw: {listing(unseen)}. {_REFIT}")
-    if not labels:
+def _check_labels(labels: LaterLabels, dataset: Dataset, target: str) -> None:
+    if labels.unseen:
+        count = plural(len(labels.unseen), "class", "classes")
+        raise ClassifyError(f"{dataset.title} has {count} that the model never saw: {listing(labels.unseen)}. {_REFIT}")
+    if not labels.known:
         raise ClassifyError(f"{dataset.title} has no labels: column {quote(target)} is empty.")
 
 
 def _learn(
-    model: Model, conventions: Conventions, shards: Shards, target: str, folds: _Folds | None, progress: Progress
-) -> tuple[Model, InputChecks, float]:
-    """One pass for the model and all its copies. Also gives what was noticed, and how many rows it already knew."""
-    final, checks, row_sample = resume(model), InputChecks(), model.state.row_sample
-    n_rows, repeats = 0, 0.0
+    data: NewData, shards: Shards, target: str, folds: _Folds | None, memory: _Memory, progress: Progress
+) -> tuple[Model, InputChecks]:
+    """One pass for the model and all its copies."""
+    model, conventions = data.model, data.conventions()
+    final, checks = resume(model), InputChecks()
     for table in shards.tables():
-        table, y = labelled_rows(table, target, model.classes)
+        table, y = labelled_rows(table, target, model.classes, loosely=True)
         if not len(y):
             continue
         inputs = model.encode(table, conventions.settle(table))
         checks.merge(InputChecks.of(model, inputs))
-        if model.state.row_sample and row_sample:
-            hashes = hash_rows(inputs.values)
-            repeats += count_repeats(model.state.row_sample, hashes)
-            row_sample = extend_sample(row_sample, hashes)
+        memory.add(table, inputs.values)
         final.partial_fit(inputs.X, y)
         for holdout, copy in folds.copies if folds else []:
             if len(rows := holdout.training_rows(table, inputs.values)):
                 copy.partial_fit(inputs.X.take(rows), y[rows])
-        n_rows += len(y)
-        progress.advance(n_rows, n_rows / shards.rows)
-    training = replace(model.state.training, n_rows=model.state.training.n_rows + n_rows)
-    return model.replace(members=members_of(final.learner), row_sample=row_sample, training=training), checks, repeats
+        progress.advance(memory.rows.rows, memory.rows.rows / shards.rows)
+    return Model(replace(memory.state, members=members_of(final.learner)), model.report), checks
 
 
 def _keep_score(report: Report, obstacle: str) -> str:

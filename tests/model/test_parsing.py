@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import codes, fit, fruit, inspect, message, mixed, predict, predict_notices, predictions, save
+from support import codes, fit, fruit, inspect, message, mixed, predict, predict_notices, predictions, refusal, save
 
 from selector.model.columns.dates import Dates
 from selector.model.columns.numbers import parse_numbers
@@ -108,7 +108,10 @@ def test_day_and_month_order_is_settled_at_fit_and_reused():
     new = save("opened\n10/03/2023\n03/10/2023\n", "new.csv")
     assert predictions(new) == ["spring", "autumn"]
     assert predictions(new, "--month-first") == ["autumn", "spring"]
-    assert predictions(save("opened\n10/03/2023\n03/25/2023\n", "us.csv")) == ["autumn", "spring"]
+    assert "--month-first" in refusal("predict", "model.joblib", save("opened\n10/03/2023\n03/25/2023\n", "us.csv"))
+    stray = save("opened\n10/03/2023\n03/25/2023\n25/10/2023\n", "stray.csv")
+    assert predictions(stray) == ["spring", "spring", "autumn"]
+    assert "mixes both orders" in predict_notices(stray)
     assert predictions(save("opened\n45000\n45200\n", "serial.csv")) == ["spring", "autumn"]
 
 

@@ -18,8 +18,8 @@ from support import codes, fit, fruit, inspect, message, messages, mixed, predic
 from selector import ClassifyError
 from selector.options import ReadOptions
 from selector.tables.dataset import open_dataset
+from selector.tables.expected import Expected
 from selector.tables.formats import text, workbook
-from selector.tables.header import Expected
 from selector.tables.table import Table
 
 CLEAN = mixed(40).to_csv(index=False, lineterminator="\n")

@@ -12,7 +12,8 @@ def test_folds_are_stratified_and_keep_groups_together(sizes, copies, seed):
     y = np.repeat(np.repeat(np.arange(len(sizes)), sizes), copies)
     groups = np.arange(len(y)) // copies
     plan = stratified_splits(y, groups, len(y), seed, 0)
-    assert sorted(plan.held_out) == list(range(len(y)))
+    has_two_groups = np.array(sizes)[y] > 1
+    assert sorted(plan.held_out) == list(np.flatnonzero(has_two_groups | ~has_two_groups.any()))
     assert len(plan.pairs) <= max(min(sizes) * copies, 3)
     counts = np.array([np.bincount(y[test], minlength=len(sizes)) for _, test in plan.pairs])
     assert np.ptp(counts, axis=0).max() <= copies
@@ -43,7 +44,7 @@ def test_natural_repeats_are_not_held_out_together():
 def test_group_keeps_a_customer_in_one_fold():
     frame = pd.concat([noise(60).assign(customer=[f"c{i}" for i in range(60)])] * 5)
     frame["f0"] += np.random.default_rng(0).normal(0, 0.01, 300)
-    assert fit(frame, "-t", "label")["score"]["value"] > 0.9
+    assert fit(frame, "-t", "label", "--category", "customer")["score"]["value"] > 0.9
     assert fit(frame, "-t", "label", "--group", "customer")["score"]["value"] < 0.7
     assert len(predictions(frame.drop(columns="customer"))) == 300
 

@@ -55,7 +55,9 @@ def test_time_folds_are_those_of_time_series_split():
 def test_metrics(pairs):
     y, predicted = np.array(pairs).T
     assert score("accuracy", y, predicted, 5) == pytest.approx(accuracy_score(y, predicted))
-    assert score("f1-macro", y, predicted, 5) == pytest.approx(f1_score(y, predicted, average="macro"))
+    assert score("f1-macro", y, predicted, 5) == pytest.approx(
+        f1_score(y, predicted, labels=np.unique(y), average="macro")
+    )
     recall = recall_score(y, predicted, labels=np.unique(y), average="macro")
     assert score("balanced-accuracy", y, predicted, 5) == pytest.approx(recall)
 
@@ -65,7 +67,7 @@ def test_metrics(pairs):
         [one[key] for key in ("precision", "recall", "f1", "rows")]
         for one in counts.assess("accuracy", "")["per_class"]
     ]
-    expected = precision_recall_fscore_support(y, predicted, zero_division=0)
+    expected = precision_recall_fscore_support(y, predicted, labels=np.unique(y), zero_division=0)
     np.testing.assert_allclose(ours, np.transpose(expected), atol=1e-4)
 
 

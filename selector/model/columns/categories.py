@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selector.model.columns.cells import as_strings, factorize
+from selector.model.columns.cells import as_strings, factorize, is_numeric
 from selector.model.columns.values import Categorical
 from selector.spelling import fold
 
 TEXT_CHARACTERS = 20_000  # of a longer text, only the start is learned from
+_OPTION_SEPARATOR = re.compile("[;,|、]")
 _LONGEST_DECIMAL = 40
 _DECIMAL = re.compile(r"([-+]?(?:0|[1-9][0-9]*))[.,]([0-9]*?)0*")
 
@@ -35,6 +36,23 @@ def merge_spellings(codes: np.ndarray, spellings: list[str], key: Callable[[str]
 def parse_categories(cells: pa.ChunkedArray, key: Callable[[str], str] = category_key) -> Categorical:
     codes, spellings = factorize(cells)
     return merge_spellings(codes, spellings.to_pylist(), key)
+
+
+def split_options(cell: str) -> list[str]:
+    """The options in a folded cell such as "email;phone" or "['email', 'phone']"."""
+    return [option for part in _OPTION_SEPARATOR.split(cell) if (option := part.strip(" []{}'\""))]
+
+
+def parse_lists(cells: pa.ChunkedArray) -> Categorical:
+    """As texts, in which neither the order of the options nor their separator shows."""
+    return parse_categories(cells, lambda cell: " ; ".join(sorted(set(split_options(fold(cell[:TEXT_CHARACTERS]))))))
+
+
+def cut_rows(cells: pa.ChunkedArray) -> np.ndarray:
+    if cells.nbytes <= TEXT_CHARACTERS or is_numeric(cells):
+        return np.zeros(0, dtype=int)
+    long = np.flatnonzero(pc.binary_length(cells).to_numpy() > TEXT_CHARACTERS)
+    return long[pc.utf8_length(cells.take(long)).to_numpy() > TEXT_CHARACTERS] if len(long) else long
 
 
 def parse_texts(cells: pa.ChunkedArray) -> Categorical:

@@ -16,6 +16,7 @@ PLACEHOLDERS = frozenset(
         *["无", "空", "缺失", "未知", "暂无", "不详"],
     ]
 )
+LARGEST_WHOLE, _LARGEST_IN_FULL = 1e18, 1e9
 LONGEST_VALUE = 100  # characters of a cell that may spell a number or a date
 
 
@@ -42,8 +43,20 @@ class Rows(Protocol):
         """These columns, with short ones of one type laid end to end, so that one call converts them all."""
 
 
+def _spell_floats(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Arrow gives an exponent to a large whole number, which is likely to be an id."""
+    strings, values = pc.cast(cells, pa.string()), cells.to_numpy(zero_copy_only=False).astype(float, copy=False)
+    is_large = (np.abs(values) >= _LARGEST_IN_FULL) & (np.abs(values) < LARGEST_WHOLE)
+    if not is_large.any():
+        return strings
+    whole = np.where(is_large, values, 0).astype(np.int64)
+    return pc.if_else(pa.array(is_large & (whole == values)), pc.cast(pa.array(whole), pa.string()), strings)
+
+
 def as_strings(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    if not pa.types.is_string(cells.type):
+    if pa.types.is_floating(cells.type):
+        cells = _spell_floats(cells)
+    elif not pa.types.is_string(cells.type):
         cells = pc.cast(cells, pa.string())
     return pc.fill_null(cells, "") if cells.null_count else cells
 

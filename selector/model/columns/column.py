@@ -23,6 +23,7 @@ class Column(Saved, frozen=True):
     day_first: bool | None = None
     zone: Annotated[int, Meta(ge=-5 * DAY, le=5 * DAY)] | None = None  # seconds east of UTC, if the dates named one
     words: Weight = 0.0  # in an average cell of text
+    is_list: bool = False  # a text whose words are ticked options, in any order
 
     @property
     def is_used(self) -> bool:

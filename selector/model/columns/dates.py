@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.errors import quote
+from selector.model.columns.calendar_names import MONTHS, WEEKDAY_STARTS
 from selector.model.columns.cells import LONGEST_VALUE, PLACEHOLDERS, factorize, is_numeric
+from selector.model.columns.clock import PART_OF_DAY, on_24_hours
 from selector.model.columns.column import DAY
 from selector.report import Notice, notice
 from selector.spelling import fold
@@ -20,43 +22,31 @@ _UNIX_YEAR = 1970
 _UNIX_SPREADSHEET_DAY = 25_569  # 1 January 1970, as a spreadsheet counts days
 _FIRST_SHORT_YEAR = 69  # as in POSIX: 69 is 1969, and 68 is 2068
 _ISO = r"^[1-9]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?$"
-_MONTH_NAMES = [
-    "jan janv januar january",
-    "feb févr februar february",
-    "mar mär märz mars march",
-    "apr avr april",
-    "may mai",
-    "jun juin juni june",
-    "jul juil juli july",
-    "aug août august",
-    "sep sept september",
-    "oct okt oktober october",
-    "nov november",
-    "dec déc dez dezember december",
-]
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "jst": 9, "est": -5, "edt": -4, "cdt": -5}
 _ZONE_HOURS |= {"mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 
-_NAME = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_LETTER = "[^ -@]"
+_NAME = rf"(?P<name>{_LETTER}+)\.?"
+_WEEKDAY = rf"(?:(?:{WEEKDAY_STARTS}){_LETTER}*(?:-feira)?\.?,? (?:den )?)?"
+_OF = "(?:del? |of )?"
 _CLOCK = (
-    r"(?P<before>上午|下午|晚上|凌晨|中午)? ?(?P<hour>\d\d?)[:时時点](?:(?P<minute>\d\d?)分?)?"
-    r"(?::?(?P<second>\d\d?)(?:[.,]\d+)?秒?)? ?(?P<after>[ap]\.?m\.?)?"
+    rf"(?P<before>{PART_OF_DAY})? ?(?P<hour>\d\d?)[:时時点h](?:(?P<minute>\d\d?)分?)?"
+    r"(?::?(?P<second>\d\d?)(?:[.,]\d+)?秒?)? ?(?P<after>[ap]\.? ?m\.?)?"
     r" ?(?P<zone>(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?|z|[a-z]{3,4})?"
 )
-_TIME = rf"(?: ?\(?(?:星期|周)[一二三四五六日天]\)?)?(?:(?:t|,? |,? at )?{_CLOCK})?"
+_TIME = rf"(?: ?\(?(?:星期|周)[一二三四五六日天]\)?)?(?:(?:t|,? (?:(?:at|à|um|a las|às|alle|om|в) )?)?{_CLOCK})?"
 _PATTERNS = [
-    rf"(?P<year>\d{{4}}) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?) ?[日号]?{_TIME}",
+    rf"(?P<year>\d{{4}}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?) ?[日号일]?{_TIME}",
     rf"(?P<first>\d\d?)[-/.] ?(?P<next>\d\d?)[-/.] ?(?P<year>\d{{4}}){_TIME}",
     rf"(?P<first>\d\d?)[-/](?P<next>\d\d?)[-/](?P<year>\d\d){_TIME}",
     rf"(?P<first>\d\d)\.(?P<next>\d\d)\.(?P<year>\d\d){_TIME}",
-    rf"{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?{_NAME},?[-/ ]?(?P<year>\d{{4}}|\d\d){_TIME}",
+    rf"{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|er|o |°|\.)?[-/ ]?{_OF}{_NAME},?[-/ ]?{_OF}"
+    rf"(?P<year>\d{{4}}|\d\d)(?: ?[гr]\.?| года)?{_TIME}",
     rf"{_WEEKDAY}{_NAME}[-/ ](?P<day>\d\d?)(?:st|nd|rd|th)?,?[-/ ](?P<year>\d{{4}}){_TIME}",
     rf"{_WEEKDAY}{_NAME} (?P<day>\d\d?) {_CLOCK} ?(?P<year>\d{{4}})",
     rf"(?P<year>\d{{4}})[-/ ]{_NAME}[-/ ](?P<day>\d\d?){_TIME}",
     r"(?P<year>(?:19|20)\d\d)[-/年](?P<month>\d\d?)月?",
-    rf"{_NAME},?[- ](?P<year>\d{{4}})",
+    rf"{_NAME},?[- ]{_OF}(?P<year>\d{{4}})",
     rf"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\.0)?{_TIME}",
 ]
 
@@ -105,32 +95,29 @@ class Dates:
         two_digits = pc.binary_length(fields["year"]).to_numpy() == 2
         self.parts["year"][rows] = year + two_digits * np.where(year < _FIRST_SHORT_YEAR, 2000, 1900)
         if "name" in fields:
-            self.parts["month"][rows] = [_MONTHS[name] for name in fields["name"].to_pylist()]
+            self.parts["month"][rows] = [MONTHS.get(name, 0) for name in fields["name"].to_pylist()]
         if "hour" in fields:
             self._store_clock(rows, fields)
 
     def _store_clock(self, rows: np.ndarray, fields: dict[str, pa.Array]) -> None:
         hour, minute, second = (_numbers(fields[name]) for name in ("hour", "minute", "second"))
-        half = pc.binary_join_element_wise(fields["before"], fields["after"], "")
-        is_pm, is_am = (
-            pc.match_substring_regex(half, pattern).to_numpy(zero_copy_only=False)
-            for pattern in ("p|下|晚|中", "a|上午|凌")
-        )
-        hour = np.where(is_pm | is_am, hour % 12 + 12 * is_pm, hour)
+        codes, parts = factorize(pa.chunked_array([pc.binary_join_element_wise(fields["before"], fields["after"], "")]))
         is_valid = (hour <= 24) & (minute < 60) & (second <= 60)
+        hour = np.array([on_24_hours(hour, part) for part in parts.to_pylist()])[codes, np.arange(len(codes))]
         self.clock[rows] = np.where(is_valid, hour * HOUR + minute * 60 + second, np.nan)
         codes, zones = factorize(pa.chunked_array([fields["zone"]]))
         self.zones[rows] = np.array([_zone_seconds(zone) for zone in zones.to_pylist()])[codes]
 
     @cached_property
+    def orders(self) -> dict[bool, int]:
+        """The distinct cells that allow only one order, counted by whether it is day first."""
+        first, after = self.parts["first"] > MONTHS_A_YEAR, self.parts["next"] > MONTHS_A_YEAR
+        return {True: int((first & ~after).sum()), False: int((after & ~first).sum())}
+
+    @property
     def day_first(self) -> bool | None:
-        """The order that most cells which allow only one have; None if none settles it."""
-        first, after = self.parts["first"], self.parts["next"]
-        days, months = (
-            ((first > MONTHS_A_YEAR) & (after <= MONTHS_A_YEAR)).sum(),
-            ((after > MONTHS_A_YEAR) & (first <= MONTHS_A_YEAR)).sum(),
-        )
-        return None if days == months else bool(days > months)
+        """The order that most of them have; None if none settles it."""
+        return None if self.orders[True] == self.orders[False] else self.orders[True] > self.orders[False]
 
     @cached_property
     def is_mixed(self) -> bool:
@@ -193,11 +180,20 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool, zone: int | None) -> tu
     return Dates(cells).seconds(day_first, zone, serials=True)
 
 
-def guessed_order(name: str, dates: Dates, day_first: bool) -> Notice:
+def _order_notice(name: str, why: str, example: str | None, day_first: bool) -> Notice:
     assumed, other = ("day", "month") if day_first else ("month", "day")
-    why = "mixes both orders" if dates.is_mixed else "does not show which comes first, day or month"
     message = (
-        f"Column {quote(name)} {why}; {assumed} first was assumed for dates such as {quote(dates.ambiguous)}. "
+        f"Column {quote(name)} {why}; {assumed} first was assumed for dates such as {quote(example)}. "
         f"If that is wrong, pass --{other}-first."
     )
     return notice("date-order", message)
+
+
+def mixed_order(name: str, example: str | None, day_first: bool) -> Notice:
+    return _order_notice(name, "mixes both orders", example, day_first)
+
+
+def guessed_order(name: str, dates: Dates, day_first: bool) -> Notice:
+    if dates.is_mixed:
+        return mixed_order(name, dates.ambiguous, day_first)
+    return _order_notice(name, "does not show which comes first, day or month", dates.ambiguous, day_first)

@@ -11,13 +11,21 @@ import pyarrow.compute as pc
 
 from selector.errors import quote
 from selector.model.columns.cells import is_numeric
-from selector.model.columns.numbers import OTHER_MARK, parse_numbers, plain_numbers, read_number, typical_size
+from selector.model.columns.numbers import (
+    OTHER_MARK,
+    has_currency,
+    parse_numbers,
+    plain_numbers,
+    read_number,
+    typical_size,
+)
+from selector.model.columns.units import HOURS_MINUTES, HOURS_MINUTES_SECONDS, MINUTES_SECONDS, column_unit
 from selector.options import DecimalMark
 from selector.report import Notice, notice
 
 SAMPLE_ROWS = 5_000  # that a column's kind and style are judged on
 _UNIT_SAMPLE_ROWS = 300
-_UNIT_AGREEMENT = 0.8
+_HOURS_A_DAY = 24
 _MAX_JUDGED_COLUMNS = 200
 _MANY_WHOLE_NUMBERS = 0.1
 # In powers of ten from the size seen in training.
@@ -57,6 +65,13 @@ class NumberStyle:
         points, commas = (len(self._matching(_only_reads_with(mark))) for mark in _MARKS)
         return None if points == commas else "." if points > commas else ","
 
+    @property
+    def is_decimal_sure(self) -> bool:
+        """A stray cell or two must not change how more cells than those are read."""
+        if self.decimal is None:
+            return False
+        return len(self._matching(_only_reads_with(self.decimal))) >= len(self._matching(_AMBIGUOUS))
+
     @cached_property
     def ambiguous(self) -> str | None:
         """A cell such as 1,234, which is a thousand times larger under one mark than under the other."""
@@ -73,10 +88,14 @@ class NumberStyle:
         """The unit that follows the numbers, if they agree on one."""
         if self.plain is not None:
             return ""
-        readings = (read_number(cell, ".") for cell in self.cells[:_UNIT_SAMPLE_ROWS].to_pylist())
-        units = Counter(found[1] for found in readings if found and not math.isnan(found[0]))
-        unit, count = units.most_common(1)[0] if units else ("", 0)
-        return unit if count >= _UNIT_AGREEMENT * units.total() else ""
+        cells = self.cells[:_UNIT_SAMPLE_ROWS].to_pylist()
+        readings = [found for cell in cells if (found := read_number(cell, ".")) and not math.isnan(found[0])]
+        units = Counter(unit for _, unit in readings)
+        if units[HOURS_MINUTES_SECONDS] and any(
+            unit == HOURS_MINUTES and size > _HOURS_A_DAY for size, unit in readings
+        ):
+            return MINUTES_SECONDS  # 59:30 beside 1:02:10
+        return column_unit(units, any(map(has_currency, cells)))
 
 
 class DecimalMarks:
@@ -92,25 +111,30 @@ class DecimalMarks:
     def has_points(self) -> bool:
         return any(column.decimal == "." for column in self.columns[:_MAX_JUDGED_COLUMNS])
 
-    def settle(self, column: NumberStyle, trained: str = ".", typical: float | None = None) -> tuple[DecimalMark, bool]:
+    def settle(
+        self, column: NumberStyle, trained: DecimalMark = ".", typical: float | None = None
+    ) -> tuple[DecimalMark, bool]:
         """The mark, and whether it is a guess that changes some value."""
         if self.forced:
             return self.forced, False
         if column.plain is not None and not (self.semicolons or self.has_commas or trained == ","):
             return ".", False
-        if column.decimal or column.ambiguous is None:
+        is_stray = bool(typical and column.decimal and column.decimal != trained and not column.is_decimal_sure)
+        if (column.decimal and not is_stray) or column.ambiguous is None:
             return column.decimal or ("," if self.has_commas and column.plain is None else "."), False
         if typical:
             sizes = {mark: typical_size(parse_numbers(column.cells, mark, column.unit)[0]) for mark in _MARKS}
             gaps = {mark: abs(math.log10((size or typical) / typical)) for mark, size in sizes.items()}
             if max(gaps.values()) - min(gaps.values()) > _CLEARLY_NEARER:
                 return min(gaps, key=gaps.__getitem__), min(gaps.values()) > _STILL_FAR
+        if is_stray:
+            return trained, True
         written: DecimalMark = "," if "," in column.ambiguous else "."
         if self.has_commas != self.has_points:
             return ("," if self.has_commas else "."), self.has_commas == (written == ".")
         if self.semicolons:
             return (OTHER_MARK[written] if column.mostly_whole else written), True
-        return ".", True
+        return trained, True
 
 
 def guessed_mark(name: str, style: NumberStyle, decimal: str) -> Notice:

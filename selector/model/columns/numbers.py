@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.model.columns.cells import LONGEST_VALUE, PLACEHOLDERS, factorize, is_numeric
+from selector.model.columns.clock import read_hours
+from selector.model.columns.units import conversion
 from selector.options import DecimalMark
 from selector.spelling import fold
 
@@ -16,13 +18,15 @@ _PROBE_CELLS = 50  # a cast is slow to fail, so a long column is first tried on 
 _LONG_COLUMN = 1_000
 
 _CURRENCY = r"(?:us\$|r\$|hk\$|nt\$|[$€£¥₹₩₽₺฿₫元円]|usd|eur|gbp|cny|rmb|jpy|chf)"
+_UNIT = r"%|[^\W\d]{1,8}[23]?(?:/[^\W\d]{1,4}[23]?)?|°[cf]?"
 _WRITTEN_NUMBER = re.compile(
     rf"(?P<open>\()? ?(?P<sign>[-+])? ?{_CURRENCY}? ?(?P<inner>[-+(])? ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?)(?P<exponent>e[-+]?[0-9]+)? ?(?P<times>[万亿])?"
-    rf" ?(?P<after>-)? ?(?:{_CURRENCY}|(?P<unit>%|[^\W\d]{{1,8}}[23]?(?:/[^\W\d]{{1,4}}[23]?)?|°[cf]?))?"
+    rf" ?(?P<after>-)? ?(?:{_CURRENCY}|(?P<unit>{_UNIT})(?: ?{_CURRENCY})?)?"
     r" ?(?P<last>[-)])?"
 )
-_CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9]))?")
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} ?-|- ?{_CURRENCY}")
+_MINUS_SIGNS = str.maketrans("−–△▲", "----")  # the triangles are those of Japanese accounts
 _MULTIPLES = {None: 1, "万": 1e4, "亿": 1e8}
 OTHER_MARK: dict[str, DecimalMark] = {".": ",", ",": "."}
 _WHOLE = r"(?:[0-9]*|[1-9][0-9]{0,2}(?:G[0-9]{2,3})*G[0-9]{3})"
@@ -56,13 +60,12 @@ def plain_numbers(cells: pa.ChunkedArray) -> np.ndarray | None:
 
 def read_number(cell: str, decimal: str) -> tuple[float, str] | None:
     """A cell's value and unit; NaN for a placeholder; None for anything else."""
-    text = fold(cell[:LONGEST_VALUE]).replace("−", "-").replace("–", "-")
+    text = fold(cell[:LONGEST_VALUE]).translate(_MINUS_SIGNS)
     if text in PLACEHOLDERS:
         return math.nan, ""
-    if clock := _CLOCK.fullmatch(text):
-        return sum(int(part or 0) / 60**i for i, part in enumerate(clock.groups())), ""
-    if not (found := _WRITTEN_NUMBER.fullmatch(text)):
-        return None
+    found = _WRITTEN_NUMBER.fullmatch(text)
+    if not found or found["unit"] in ("am", "pm"):
+        return (0.0, "") if _ACCOUNTING_ZERO.fullmatch(text) else read_hours(text)
     signs = "".join(found[name] or "" for name in ("open", "sign", "inner", "after", "last"))
     mark = next((m for m in (decimal, OTHER_MARK[decimal]) if _SPELLINGS[m].fullmatch(found["digits"])), None)
     if mark is None or signs not in ("", "+", "-", "()"):
@@ -71,6 +74,10 @@ def read_number(cell: str, decimal: str) -> tuple[float, str] | None:
     unit = found["unit"] or ""
     value = float(digits + (found["exponent"] or "")) * _MULTIPLES[found["times"]]
     return (-value if signs in ("-", "()") else value) / (100 if unit == "%" else 1), unit
+
+
+def has_currency(cell: str) -> bool:
+    return bool(re.search(_CURRENCY, fold(cell[:LONGEST_VALUE])))
 
 
 def parse_numbers(cells: pa.ChunkedArray, decimal: str, unit: str = "") -> tuple[np.ndarray, np.ndarray]:
@@ -84,7 +91,7 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: str, unit: str = "") -> tuple
     rest = np.flatnonzero(np.isnan(values))
     codes, spellings = factorize(cells.take(rest))
     readings = [read_number(cell, decimal) for cell in spellings.to_pylist()]
-    usable = [found[0] if found and found[1] in ("", "%", unit) else None for found in readings]
+    usable = [found[0] * factor if found and (factor := conversion(found[1], unit)) else None for found in readings]
     values[rest] = np.array(usable, dtype=float)[codes]
     return _clipped(values), rest[np.array([value is None for value in usable], dtype=bool)[codes]]
 

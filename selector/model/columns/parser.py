@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from selector.errors import ClassifyError, listing, plural, quote
-from selector.model.columns.categories import merge_spellings, parse_texts
-from selector.model.columns.cells import Rows, as_strings
+from selector.model.columns.categories import TEXT_CHARACTERS, cut_rows, merge_spellings, parse_lists, parse_texts
+from selector.model.columns.cells import LONGEST_VALUE, Rows, as_strings
 from selector.model.columns.column import Column, positions_of, used
 from selector.model.columns.dates import parse_dates
 from selector.model.columns.numbers import parse_numbers
@@ -21,13 +21,13 @@ from selector.spelling import fold
 
 @dataclass
 class UnusedCells:
-    """Cells that did not parse or were never seen, by column name: how many, an example, and its place."""
+    """Cells that did not parse, were cut or were never seen, by column name: how many, an example, and its place."""
 
     found: dict[str, tuple[int, str, int]] = field(default_factory=dict)
 
     def add(self, name: str, bad_rows: np.ndarray, cells: pa.ChunkedArray, places: np.ndarray) -> None:
         example = as_strings(cells.slice(int(bad_rows[0]), 1))[0].as_py()
-        self.merge(UnusedCells({name: (len(bad_rows), example.strip(), int(places[bad_rows[0]]))}))
+        self.merge(UnusedCells({name: (len(bad_rows), example[:LONGEST_VALUE].strip(), int(places[bad_rows[0]]))}))
 
     def merge(self, other: "UnusedCells") -> None:
         for name, (count, example, place) in other.found.items():
@@ -42,6 +42,8 @@ class UnusedCells:
         code: NoticeCode
         if column.kind == "category":
             code, fault = "unseen-categories", "held a category never seen in training"
+        elif column.kind == "text":
+            code, fault = "long-text", f"ran past {TEXT_CHARACTERS:,} characters, and the rest was not read"
         else:
             code, fault = "unparsed-cells", f"did not read as a {column.kind} and counted as empty"
         cells = plural(count, "cell")
@@ -74,7 +76,8 @@ class Parser:
         self.names = tuple(column.name for column in self.columns)
         self.numbers, self.dates = positions_of(self.columns, "number"), positions_of(self.columns, "date")
         self.has_plain_numbers = all(column.decimal == "." and column.unit != "%" for column in self.columns)
-        self._categorical = positions_of(self.columns, "category") + positions_of(self.columns, "text")
+        self._texts = positions_of(self.columns, "text")
+        self._categorical = positions_of(self.columns, "category") + self._texts
         self._by_rule: dict[tuple, list[int]] = defaultdict(list)
         for position in self.numbers + self.dates:
             column = self.columns[position]
@@ -101,6 +104,9 @@ class Parser:
         parsed = run(lambda position: self._parse_strings(rows, position), self._categorical)
         for position, column in zip(self._categorical, parsed, strict=True):
             values[position] = column
+        for position in self._texts:
+            if len(cut := cut_rows(cells := rows.column(position))):
+                unused.add(self.names[position], cut, cells, rows.places)
         return values, unused
 
     def _parse_stack(self, stack: tuple[Sequence[int], pa.ChunkedArray]) -> tuple[np.ndarray, np.ndarray]:
@@ -113,5 +119,5 @@ class Parser:
 
     def _parse_strings(self, rows: Rows, position: int) -> Categorical:
         if self.columns[position].kind == "text":
-            return parse_texts(rows.column(position))
+            return (parse_lists if self.columns[position].is_list else parse_texts)(rows.column(position))
         return merge_spellings(*rows.factorize(position))

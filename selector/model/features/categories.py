@@ -1,5 +1,6 @@
 """Categories as ordinal codes, and from those as one-hot features, kept sparse and capped."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Self
 
@@ -14,6 +15,7 @@ from selector.model.saved import PositiveCount, Saved, require
 _FEW_CATEGORIES = 30  # each gets a feature; among more, a category needs two rows
 _MAX_FREQUENT = 5_000
 _MAX_REMEMBERED = 50_000
+_LARGE_FLOAT = re.compile(r"-?\d(\.\d+)?e\+1[0-7]")
 _EMPTY_SPELLINGS = ("", "?", "n/a", "null")
 
 
@@ -34,6 +36,8 @@ def _codes_by_category(known: Categories) -> dict[str, int]:
     """Any placeholder counts as the one that training used for an empty cell."""
     infrequent = len(known.frequent)
     codes = dict.fromkeys(known.infrequent, infrequent) | {name: code for code, name in enumerate(known.frequent)}
+    # Format 1 spelled a large whole float with an exponent.
+    codes = {f"{float(name):.0f}": code for name, code in codes.items() if _LARGE_FLOAT.fullmatch(name)} | codes
     empty = next((codes[spelling] for spelling in _EMPTY_SPELLINGS if spelling in codes), None)
     return ({"": infrequent} if empty is None else dict.fromkeys(PLACEHOLDERS, empty)) | codes
 

@@ -27,6 +27,11 @@ class Tree(NamedTuple):
 def import_lightgbm() -> Any:
     try:
         import lightgbm
+    except ImportError:
+        raise ClassifyError(
+            "Boosted trees need LightGBM, which has no ready build for this machine. Build it with "
+            "pip install lightgbm, or leave out --extended."
+        ) from None
     except OSError as error:
         raise ClassifyError(
             f"Boosted trees need the OpenMP library, which did not load ({error}). Install it "

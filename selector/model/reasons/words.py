@@ -24,15 +24,22 @@ def _script(token: str) -> str:
     return "HAN" if _HAN.match(token) else unicodedata.name(token[0], "?").split()[0].split("-")[0]
 
 
+def _cut_chinese(text: str) -> list[str]:
+    """rjieba is installed only where it has a wheel. Elsewhere, a reason is a single character."""
+    try:
+        import rjieba
+    except ImportError:
+        return list(text)
+    return rjieba.cut(text)
+
+
 def _whole_words(tokens: list[str]) -> Iterator[tuple[str, int]]:
     """Each word, and how many tokens it takes."""
     for script, run in groupby(tokens, _script):
         if not script:
             yield from ((token, 1) for token in run)
         elif script == "HAN":
-            import rjieba
-
-            yield from ((word, len(word)) for word in rjieba.cut("".join(run)))
+            yield from ((word, len(word)) for word in _cut_chinese("".join(run)))
         else:
             word = "".join(run)
             yield word, len(word)

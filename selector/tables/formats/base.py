@@ -8,8 +8,10 @@ from typing import IO, Any
 
 from selector.errors import ClassifyError
 from selector.options import ReadOptions
-from selector.tables.header import Expected, Layout, extent
+from selector.tables.expected import Expected
 from selector.tables.irregular import IrregularRows
+from selector.tables.layouts.body import extent
+from selector.tables.layouts.layout import Layout
 from selector.tables.table import Table
 
 BATCH_CELLS = 1_000_000

@@ -14,8 +14,9 @@ _ARROW_BLOCK_BYTES = 2 * MB + MB // 8  # just over half of ours, so that two thr
 
 def parse_regular(data: bytes, dialect: Dialect, width: int, n_columns: int) -> pa.Table | None:
     """Rows of `width` cells, of which any past `n_columns` are blank. None if some line is not such a row."""
-    quoted = dialect.quotes and b'"' in data
-    if dialect.delimiter == " " or (quoted and dialect.spaced):
+    quoted = bool(dialect.quote and dialect.quote.encode() in data)
+    may_escape = b"\\" in data and (dialect.escapes or (quoted and f"\\{dialect.quote}".encode() in data))
+    if dialect.delimiter == " " or dialect.rewrite or may_escape or (quoted and dialect.spaced):
         return None
     names = [str(i) for i in range(width)]
     try:
@@ -24,7 +25,7 @@ def parse_regular(data: bytes, dialect: Dialect, width: int, n_columns: int) -> 
             pyarrow.csv.ReadOptions(column_names=names, block_size=max(_ARROW_BLOCK_BYTES, BYTES_A_COLUMN * width)),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.delimiter,
-                quote_char='"' if quoted else False,
+                quote_char=dialect.quote if quoted else False,
                 newlines_in_values=quoted,
                 ignore_empty_lines=False,
             ),

@@ -4,15 +4,17 @@ import csv
 from dataclasses import dataclass
 
 from selector.errors import ClassifyError
+from selector.spelling import fold
 from selector.tables.cells import looks_like_value
 from selector.tables.formats.base import Reader
 from selector.tables.formats.dialect import Dialect, Record
-from selector.tables.header import filled
+from selector.tables.formats.last_row import cut_off
 from selector.tables.irregular import IrregularRows
+from selector.tables.layouts.body import filled
 from selector.tables.table import Table, cell_too_long
 
 _FOOTER_ROWS = 5
-_JUDGED_ROWS, _JUDGED_VALUES = 2_000, 20
+_JUDGED_ROWS, _JUDGED_VALUES, _JUDGED_START = 2_000, 20, 4
 
 
 def stray_quote(file: str, line: int, other_fix: str = "") -> ClassifyError:
@@ -29,8 +31,13 @@ class RecordParser:
     usual_width: int
     top_rows: list[list[str]]  # of one line each
 
-    def parse(self, lines: list[str], first_line: int, is_last: bool, irregular: IrregularRows) -> tuple[Table, int]:
-        """The rows, and how many lines they take up: a quote may still be open where the lines end."""
+    def parse(
+        self, lines: list[str], first_line: int, is_last: bool, is_open: bool, irregular: IrregularRows
+    ) -> tuple[Table, int]:
+        """The rows, and how many lines they take up: a quote may still be open where the lines end.
+
+        `is_open` says that the file ends here with no line break.
+        """
         file, count, done = self.reader.file, len(self.reader.layout.names), len(lines)
         records: list[Record] = []
         try:
@@ -43,12 +50,16 @@ class RecordParser:
             fault = self.dialect.quoting_fault(lines[start:stop])
             if fault == "open" and not is_last:
                 done = records.pop().start
+            elif fault == "open" and is_open and stop - start == 1:
+                raise cut_off(file, first_line + start)
             elif fault:
                 raise stray_quote(file, first_line + start)
             elif count == 1:
                 irregular.add("quoted-lines", 1, f"{file}, line {first_line + start:,}")
         if spanning and count > 1 and self.reader.request.options.quotes is None:
             self._check_swallowed_rows(records, lines, first_line)
+        if is_open and self._ends_short(records, len(lines)):
+            raise cut_off(file, first_line + records[-1].start)
         if is_last and count > 1:
             self._drop_footer(records, first_line, irregular)
         rows = [
@@ -56,6 +67,21 @@ class RecordParser:
             for cells, start, _ in records
         ]
         return Table.from_rows(rows, count, [first_line + record.start for record in records]), done
+
+    def _ends_short(self, records: list[Record], n_lines: int) -> bool:
+        """Whether only the last row lacks cells. A line with no separator must also start as rows do."""
+        count = len(self.reader.layout.names)
+        if not records or records[-1].stop < n_lines or not filled(last := records[-1].cells) or len(last) >= count:
+            return False
+        earlier = [record.cells for record in records[-_JUDGED_ROWS:-1] if filled(record.cells)]
+        if len(last) == 1 and not looks_like_value(last[0]):
+            return any(cells[0].startswith(last[0][:_JUDGED_START]) for cells in earlier if len(cells) >= count)
+        return all(len(cells) >= count for cells in earlier)
+
+    def _may_be_data(self, cell: str) -> bool:
+        """A line with no separator is also what is left of a row whose other cells are empty."""
+        name, expected = self.reader.layout.names[0], self.reader.request.expected
+        return expected.has_category(name, cell) or fold(name) in map(fold, expected.texts)
 
     def _drop_footer(self, records: list[Record], first_line: int, irregular: IrregularRows) -> None:
         """Remove closing remarks: lines with no separator, set apart or in a table of three columns or more."""
@@ -66,7 +92,8 @@ class RecordParser:
         if not footer or any(looks_like_value(record.cells[0]) for record in footer):
             return
         is_set_apart = not filled(records[top].cells) or footer[0].cells[0].startswith(("#", "`"))
-        if is_set_apart or len(self.reader.layout.names) > 2:
+        is_remark = len(self.reader.layout.names) > 2 and not any(self._may_be_data(one.cells[0]) for one in footer)
+        if is_set_apart or is_remark:
             irregular.add("totals-row", len(footer), f"{self.reader.file}, line {first_line + footer[0].start:,}")
             del records[top:]
 

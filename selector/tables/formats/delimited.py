@@ -13,11 +13,15 @@ from selector.options import ReadOptions
 from selector.tables.formats.base import Batch, Reader, Request
 from selector.tables.formats.by_arrow import BYTES_A_COLUMN, parse_regular
 from selector.tables.formats.by_record import RecordParser, stray_quote
-from selector.tables.formats.dialect import SEPARATORS, choose_dialect, split_lines
+from selector.tables.formats.dialect import ONE_COLUMN, SEPARATORS, Dialect, split_lines
+from selector.tables.formats.last_row import check_last_cell
 from selector.tables.formats.lines import read_top, row_too_long, whole_lines
+from selector.tables.formats.sniffing import choose_dialect
 from selector.tables.formats.text import Text
-from selector.tables.header import TOP_ROWS, check_width, find_layout
 from selector.tables.irregular import IrregularRows
+from selector.tables.layouts.body import TOP_ROWS
+from selector.tables.layouts.layout import find_layout
+from selector.tables.names import check_width
 from selector.tables.table import Table, cell_too_long
 from selector.workers import read_ahead
 
@@ -36,13 +40,19 @@ def _skip_preamble(lines: list[str], options: ReadOptions) -> tuple[int, ReadOpt
     return skipped, options
 
 
+def _separator_name(dialect: Dialect) -> str:
+    if dialect.rewrite and dialect.delimiter == "\t" and not dialect.quote:
+        return "ruled columns"
+    return (SEPARATORS | {ONE_COLUMN: "none", " ": "space"}).get(dialect.delimiter, dialect.delimiter)
+
+
 class DelimitedReader(Reader):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.text = Text(request)
         top = read_top(self.text, (request.options.skip_rows or 0) + TOP_ROWS)
         skipped, options = _skip_preamble(top.lines, request.options)
-        self.dialect = choose_dialect(top.lines[skipped:], top.is_whole_file, options, request.expected)
+        self.dialect = choose_dialect(top.lines[skipped:], top.is_whole_file, self.file, options, request.expected)
         n_lines, rows = self._find_layout(top.lines, skipped, options)
         self.start = top.bom_bytes + sum(len(line.encode()) for line in top.lines[:n_lines]), n_lines + 1
         self.usual_width = max(len(rows[len(rows) // 2]) if rows else 0, len(self.layout.names))
@@ -50,10 +60,10 @@ class DelimitedReader(Reader):
         self.by_record = RecordParser(self, self.dialect, self.usual_width, plain_rows)
         self.about = {
             "format": "text",
-            "separator": SEPARATORS.get(self.dialect.delimiter, self.dialect.delimiter.strip("\x1f") or "none"),
+            "separator": _separator_name(self.dialect),
             "delimiter": self.dialect.delimiter,
             "encoding": self.text.encoding,
-            "quotes": self.dialect.quotes,
+            "quotes": self.dialect.quote is not None,
         }
 
     def _find_layout(self, lines: list[str], skipped: int, options: ReadOptions) -> tuple[int, list[list[str]]]:
@@ -128,9 +138,15 @@ class DelimitedReader(Reader):
         data = pending.rstrip(b" \r\n\x1a") if is_last else pending[: whole_lines(pending)]
         if is_last and data:
             data += b"\n"
+        is_open = is_last and not pending.rstrip(b" \x1a").endswith((b"\n", b"\r"))
         _, cells = early if early and early[0] is data else self._try_arrow(data)
         if cells is not None:
-            return Table(cells, np.arange(line, line + len(cells))), len(data), len(cells)
-        lines = split_lines(self.text.decode(data, line))
-        table, n_lines = self.by_record.parse(lines, line, is_last, irregular)
-        return table, len(data) - sum(len(rest.encode()) for rest in lines[n_lines:]), n_lines
+            table, n_bytes, n_lines = Table(cells, np.arange(line, line + len(cells))), len(data), len(cells)
+        else:
+            lines = split_lines(self.text.decode(data, line))
+            by_record = replace(self.by_record, dialect=self.dialect.heeding_backslashes(lines))
+            table, n_lines = by_record.parse(lines, line, is_last, is_open, irregular)
+            n_bytes = len(data) - sum(len(rest.encode()) for rest in lines[n_lines:])
+        if is_open and len(table) and not data.endswith(b'"\n'):
+            check_last_cell(table, self.file)
+        return table, n_bytes, n_lines

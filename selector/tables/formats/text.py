@@ -1,19 +1,23 @@
 """Bytes to UTF-8, for the formats that are text."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 import chardet
+from chardet.registry import lookup_encoding
 
 from selector.errors import ClassifyError, quote
-from selector.limits import MB
+from selector.limits import MAX_ROW_BYTES, MB
 from selector.report import Notice, notice
 from selector.tables.formats.base import Request
+from selector.tables.table import cell_too_long
 
 HEAD_BYTES = 20_000_000
 BLOCK_BYTES = 4 * MB
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 
 
 def count_lines(data: bytes) -> int:
@@ -53,13 +57,36 @@ class Text:
             head = stream.read(HEAD_BYTES)
         if not head:
             raise ClassifyError(f"{self.request.file} is empty: it has no rows to read.")
-        guess = chardet.detect(head, max_bytes=len(head), prefer_superset=False)["encoding"]
+        guess = chardet.detect(head, max_bytes=len(head), prefer_superset=False, **self._candidates())["encoding"]
         if guess is None:
             raise ClassifyError(
                 f"{self.request.file} is not a table: it holds binary data. Give a CSV, TSV, xlsx, xls, ods, "
                 "Parquet or JSON Lines file, or name its --encoding if it is text."
             )
         return guess
+
+    def _candidates(self) -> dict[str, Any]:
+        """A few characters fit many legacy encodings, so after training on one, a file is in that or in Unicode."""
+        trained = lookup_encoding(self.request.expected.encoding or "ascii")
+        if trained is None or trained in _UNICODE:
+            return {}
+        return {"include_encodings": [trained, *_UNICODE], "no_match_encoding": trained}
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line that is neither blank nor skipped, with its number."""
+        with (
+            self.request.open() as stream,
+            io.TextIOWrapper(stream, "utf-8-sig" if self.is_utf8 else self.encoding) as text,
+        ):
+            number = 0
+            try:
+                for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_BYTES), ""), 1):
+                    if len(line) >= MAX_ROW_BYTES:
+                        raise cell_too_long(self.request.file, number)
+                    if line.strip() and number > (self.request.options.skip_rows or 0):
+                        yield number, line
+            except UnicodeError:
+                raise self.undecodable(number + 1) from None
 
     def undecodable(self, line: int) -> ClassifyError:
         return ClassifyError(

@@ -3,17 +3,20 @@
 import datetime
 import io
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from selector.errors import ClassifyError, listing, quote, suggestion
+from selector.errors import ClassifyError, listing, plural, quote, suggestion
 from selector.limits import MAX_WORKBOOK_BYTES
 from selector.report import notice
 from selector.spelling import fold
+from selector.tables.cells import is_placeholder, spell_float
 from selector.tables.formats.base import BATCH_CELLS, Batch, Reader, Request
-from selector.tables.formats.workbook_size import check_size
-from selector.tables.header import TOP_ROWS, filled, find_layout, names_found
+from selector.tables.formats.workbook_size import survey
 from selector.tables.irregular import IrregularRows
+from selector.tables.layouts.body import TOP_ROWS, filled
+from selector.tables.layouts.layout import Layout, StoredType, find_layout
 from selector.tables.table import Table
 
 _TOP = 400
@@ -23,10 +26,50 @@ def _as_typed(value: Any) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e18 else repr(value)
-    if isinstance(value, datetime.timedelta):
-        return repr(value.total_seconds() / 3600)
+        return spell_float(value)
     return str(value)
+
+
+@dataclass
+class _Sheet:
+    name: str
+    rows: list[list[Any]]
+    first_line: int
+    merged: list[tuple[range, int]]  # the rows and the column of each cell that is merged downwards
+
+    @classmethod
+    def of(cls, sheet: Any, skip_rows: int) -> "_Sheet":
+        top, left = sheet.start or (0, 0)
+        skipped = max(skip_rows - top, 0)
+        rows, top = sheet.to_python()[skipped:], top + skipped
+        merged = [
+            (range(start[0] - top, min(end[0] - top + 1, len(rows))), start[1] - left)
+            for start, end in sheet.merged_cell_ranges or []
+            if top <= start[0] < min(end[0], top + len(rows)) and 0 <= start[1] - left < len(rows[0])
+        ]
+        return cls(sheet.name, rows, top + 1, merged)
+
+    def fill_merged(self, first_row: int) -> int:
+        """Give every row under a merged cell its value, and count them. Merged cells never overlap in a sound file."""
+        done: dict[int, int] = {}
+        count = 0
+        for rows, column in sorted(self.merged, key=lambda cell: cell[0].start):
+            if rows.start >= done.get(column, first_row):
+                for row in rows[1:]:
+                    self.rows[row][column] = self.rows[rows.start][column]
+                done[column], count = rows.stop, count + len(rows) - 1
+        return count
+
+
+def _stored_types(names: list[str], rows: list[list[Any]]) -> dict[str, StoredType]:
+    stored: dict[str, StoredType] = {}
+    for name, cells in zip(names, zip(*rows, strict=True), strict=False):
+        types = {type(cell) for cell in cells if not (isinstance(cell, str) and is_placeholder(cell))}
+        if types and types <= {int, float}:
+            stored[name] = "number"
+        elif types and types <= {datetime.date, datetime.datetime}:
+            stored[name] = "date"
+    return stored
 
 
 class WorkbookReader(Reader):
@@ -34,17 +77,32 @@ class WorkbookReader(Reader):
         super().__init__(request)
         with request.open() as stream:
             data = stream.read(MAX_WORKBOOK_BYTES + 1)
-        check_size(data, self.file)
-        name, self.rows, self.first_line, sheets = self._load(data)
-        top = [[_as_typed(value) for value in row] for row in self.rows[:_TOP]]
-        lines = range(self.first_line, self.first_line + len(top) + 1)
-        self.layout = find_layout(top, lines, self.file, request.options, request.expected)
+        uncalculated = survey(data, self.file)
+        sheet, sheets = self._load(data)
+        self.rows, self.first_line = sheet.rows, sheet.first_line
+        layout = self._find_layout()
+        if n_merged := sheet.fill_merged(layout.first_row):
+            layout = self._find_layout()
+            message = f"{self.file}: {plural(n_merged, 'cell')} under a merged cell took its value."
+            layout.notices.append(notice("merged-cells", message))
+        if uncalculated:
+            message = (
+                f"{self.file}: {plural(uncalculated, 'formula')} had no saved result, and counted as empty or zero. "
+                "Open the workbook in a spreadsheet, let it calculate, and save it again."
+            )
+            layout.notices.append(notice("uncalculated-cells", message))
         if request.options.sheet is None:
             others = f" Use --sheet for another of {listing(sheets)}." if len(sheets) > 1 else ""
-            self.layout.notices.insert(0, notice("sheet", f"{self.file}: read sheet {quote(name)}.{others}"))
-        self.about = {"format": "workbook", "sheet": name}
+            layout.notices.insert(0, notice("sheet", f"{self.file}: read sheet {quote(sheet.name)}.{others}"))
+        layout.stored_as = _stored_types(layout.names, self.rows[layout.first_row : _TOP])
+        self.layout, self.about = layout, {"format": "workbook", "sheet": sheet.name}
 
-    def _load(self, data: bytes) -> tuple[str, list[list[Any]], int, list[str]]:
+    def _find_layout(self) -> Layout:
+        top = [[_as_typed(value) for value in row] for row in self.rows[:_TOP]]
+        lines = range(self.first_line, self.first_line + len(top) + 1)
+        return find_layout(top, lines, self.file, self.request.options, self.request.expected)
+
+    def _load(self, data: bytes) -> tuple[_Sheet, list[str]]:
         from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         try:
@@ -52,14 +110,12 @@ class WorkbookReader(Reader):
             found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             sheets = [sheet.name for sheet in found]
             visible = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
-            best: tuple[tuple[bool, ...], str, list[list[Any]], int] | None = None
+            best: tuple[tuple[bool, ...], _Sheet] | None = None
             for name in self._asked(sheets) or visible:
-                sheet = book.get_sheet_by_name(name)
-                rows, first_line = sheet.to_python(), (sheet.start or (0, 0))[0] + 1
-                skipped = max((self.request.options.skip_rows or 0) - first_line + 1, 0)
-                merit = self._merit(rows[skipped:])
+                sheet = _Sheet.of(book.get_sheet_by_name(name), self.request.options.skip_rows or 0)
+                merit = self._merit(sheet.rows)
                 if best is None or merit > best[0]:
-                    best = merit, name, rows[skipped:], first_line + skipped
+                    best = merit, sheet
                 if all(merit):
                     break
         except BaseException as error:
@@ -71,7 +127,7 @@ class WorkbookReader(Reader):
             ) from None
         if best is None:
             raise ClassifyError(f"{self.file} is empty: it has no visible sheet.")
-        return *best[1:], sheets
+        return best[1], sheets
 
     def _asked(self, sheets: list[str]) -> list[str]:
         asked = self.request.options.sheet
@@ -86,7 +142,7 @@ class WorkbookReader(Reader):
         """A sheet with the columns asked for beats one with a table, which beats a cover note."""
         top = [[_as_typed(value) for value in row] for row in rows[:TOP_ROWS]]
         expected = self.request.expected
-        named = max((names_found(row, expected) for row in top if len(row) > 1 or expected.from_model), default=0)
+        named = max((expected.names_found(row) for row in top if len(row) > 1 or expected.from_model), default=0)
         wide = sum(filled(row) > 1 for row in top)
         is_known = 2 * named >= len(expected.names) and sum(map(bool, map(filled, top))) > 1
         return is_known, wide >= 10 or (is_known and expected.from_model), wide > 1, any(map(filled, top))

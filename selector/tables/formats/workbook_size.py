@@ -15,15 +15,20 @@ from selector.errors import ClassifyError
 from selector.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, MB
 
 _CHUNK_BYTES, _OVERLAP_BYTES = 4 * MB, 256
-_CELL_REFERENCE = re.compile(rb"""\sr=["']([A-Za-z]{1,7})(\d{1,10})["']""")
+# A cell that closes at once has only a style, and takes no room.
+_CELL_REFERENCE = re.compile(rb"""\sr=["']([A-Za-z]{1,7})(\d{1,10})["'](?![^<>]{0,200}(?:/>|></c>|\Z))""")
+# A formula whose result is an empty text has the type "str".
+_UNCALCULATED = rb"""<c\s(?![^<>]*t="str")[^<>]*+><f[^<>]*+>(?:[^<]*+</f>)?(?:<v ?/>|<v>%b</v>)?</c>"""
 _SHARED_STRING = re.compile(rb"<(?:\w+:)?si[\s>/]")
 _SHARED_STRING_USE = re.compile(rb"""\st=["']s["'][^>]{0,200}>\s*<(?:\w+:)?v>(\d{1,10})<""")
 
 
-def check_size(data: bytes, file: str) -> None:
+def survey(data: bytes, file: str) -> int:
+    """Check the size. The same pass counts the formulas that were saved with no result, which the reader cannot see."""
     _check_bytes(len(data), file)
+    uncalculated = 0
     if not data.startswith(b"PK"):
-        return
+        return uncalculated
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = archive.infolist()
         _check_bytes(sum(member.file_size for member in members), file)
@@ -31,12 +36,16 @@ def check_size(data: bytes, file: str) -> None:
             raise zipfile.BadZipFile("a part of the workbook is missing or locked")
         tables = [member for member in members if member.filename.lower().endswith("sharedstrings.xml")]
         lengths = [len(text) for table in tables for text in _SHARED_STRING.split(archive.read(table))[1:]]
+        # XlsxWriter stores 0 for every result, and asks the spreadsheet to calculate on opening.
+        asks = "xl/workbook.xml" in archive.namelist() and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        no_result = re.compile(_UNCALCULATED % (b"0?" if asks else b""))
         for member in members:
             with archive.open(member) as stream:
                 if member.filename == "content.xml":
                     _OdsMeter(file).check(stream)
                 else:
-                    _check_xlsx_part(stream, lengths, file)
+                    uncalculated += _survey_xlsx_part(stream, lengths, no_result, file)
+    return uncalculated
 
 
 def _check_bytes(size: int, file: str) -> None:
@@ -55,16 +64,19 @@ def _check_cells(rows: int, columns: int, file: str) -> None:
         )
 
 
-def _overlapping_chunks(stream: IO[bytes]) -> Iterator[bytes]:
+def _overlapping_chunks(stream: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+    """Each chunk, and how many of its first bytes the one before had too."""
     tail = b""
     while chunk := stream.read(_CHUNK_BYTES):
-        yield tail + chunk
+        yield tail + chunk, len(tail)
         tail = chunk[-_OVERLAP_BYTES:]
 
 
-def _check_xlsx_part(stream: IO[bytes], string_lengths: list[int], file: str) -> None:
-    rows = columns = text = 0
-    for chunk in _overlapping_chunks(stream):
+def _survey_xlsx_part(stream: IO[bytes], string_lengths: list[int], no_result: re.Pattern[bytes], file: str) -> int:
+    rows = columns = text = uncalculated = 0
+    for chunk, repeated in _overlapping_chunks(stream):
+        if b"<f" in chunk:
+            uncalculated += sum(found.end() > repeated for found in no_result.finditer(chunk))
         if references := _CELL_REFERENCE.findall(chunk):
             letters, numbers = map(set, zip(*references, strict=True))
             rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
@@ -72,6 +84,7 @@ def _check_xlsx_part(stream: IO[bytes], string_lengths: list[int], file: str) ->
         text += sum(string_lengths[number] for number in used if number < len(string_lengths))
         _check_cells(rows, columns, file)
         _check_bytes(text, file)
+    return uncalculated
 
 
 def _column_number(letters: bytes) -> int:

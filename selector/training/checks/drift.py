@@ -1,99 +1,108 @@
-"""`drift`: a column whose values have moved far from those seen in training. Dates are expected to move on."""
+"""`drift`: a column, or the mix of answers, has moved far from training. Dates are expected to move on."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from selector.errors import listing, quote
 from selector.model.columns.column import Column
-from selector.model.columns.values import Categorical, Values
-from selector.model.features.base import Encoded, Matrix
-from selector.model.features.categories import OrdinalEncoder
-from selector.model.features.numbers import NumberScaler
-from selector.model.features.terms import TermCounter
-from selector.model.features.vocabulary import Vocabulary
-from selector.model.schema import N_BINS, N_EDGES, Histograms
+from selector.model.schema import Histograms
 from selector.report import Notice, notice
+from selector.training.checks.histograms import EMPTY, FAR_HIGH, FAR_LOW
 
-_MAX_CELLS, _MIN_ROWS = 300_000, 200  # looked at in each batch
-_MAX_TEXTS = 2_000
-_FAR_LOW, _FAR_HIGH, _EMPTY = 0, N_EDGES, N_BINS - 1
-_COMMON_WORDS_ONE_IN, _MIN_COMMON_WORDS = 5, 50
-_RELATIVE_MARGIN, _MIN_MARGIN = 1e-9, 1e-30  # around a column of one value
 _MOVED = 0.5  # share of rows that would have to change bins to match training
-_MIN_JUDGED_ROWS = 10
+_MIN_RISE = 0.1  # in the share of a column's cells that are empty, zero or far out
+# An answer's share has shifted if it moved by much, or by a little that is several times what it was.
+_SHIFT, _SMALL_SHIFT, _SHIFT_RATIO = 0.15, 0.03, 3
+_STANDARD_ERRORS = 4  # so that thousands of columns raise no alarm by chance
+_MIN_JUDGED_ROWS, _MIN_JUDGED_ANSWERS = 10, 30
 _MAX_NOTICES = 5
 
 
-def _sample(X: Encoded) -> np.ndarray | slice:
-    n_rows = max(_MAX_CELLS // len(X.encoders.columns), _MIN_ROWS)
-    return slice(None) if len(X) <= n_rows else np.sort(np.random.default_rng(0).permutation(len(X))[:n_rows])
+@dataclass
+class _Shares:
+    now: np.ndarray
+    then: np.ndarray
+    is_sure: np.ndarray  # that they differ
+
+    @classmethod
+    def of(cls, counts: np.ndarray, rows: np.ndarray, trained: np.ndarray, trained_rows: np.ndarray) -> Self:
+        rows, trained_rows = np.maximum(rows, 1), np.maximum(trained_rows, 1)
+        now, then, pooled = counts / rows, trained / trained_rows, (counts + trained) / (rows + trained_rows)
+        variance = np.abs(pooled * (1 - pooled)) * (1 / rows + 1 / trained_rows)
+        return cls(now, then, (rows >= _MIN_JUDGED_ROWS) & (np.abs(now - then) > _STANDARD_ERRORS * np.sqrt(variance)))
+
+    def risen(self) -> list[int]:
+        return np.flatnonzero(self.is_sure & (self.now - self.then > _MIN_RISE)).tolist()
 
 
-def _numbers(values: Sequence[Values], X: Encoded, rows: np.ndarray | slice) -> np.ndarray:
-    columns = [values[column][rows] for column in X.encoders[NumberScaler].numbers]
-    return np.array(columns) if columns else np.zeros((0, len(X[NumberScaler][rows])))
+def _far_out(trained: Histograms, bins: np.ndarray) -> dict[int, str]:
+    now, then = (counts[:, FAR_LOW] + counts[:, FAR_HIGH] for counts in (bins, trained.counts))
+    far = _Shares.of(now, bins.sum(axis=1), then, trained.counts.sum(axis=1))
+    flagged = [*np.flatnonzero(far.now >= _MOVED).tolist(), *far.risen()]
+    return {i: f"{far.now[i]:.0%} of its values lie far outside the training range" for i in flagged}
 
 
-def fit_histograms(values: Sequence[Values], X: Encoded) -> Histograms:
-    ordered = np.sort(_numbers(values, X, _sample(X)), axis=1)
-    last = np.maximum((~np.isnan(ordered)).sum(axis=1, keepdims=True) - 1, 0)
-    edges = np.nan_to_num(np.take_along_axis(ordered, (last * np.linspace(0, 1, N_EDGES)).astype(int), axis=1))
-    span = edges[:, -1] - edges[:, 0] + _RELATIVE_MARGIN * np.abs(edges[:, 0]) + _MIN_MARGIN
-    edges[:, 0] -= span
-    edges[:, -1] += span
-    return Histograms(edges, count_bins(edges, values, X))
+def _blanked(trained: Histograms, bins: np.ndarray, blanks: np.ndarray, columns: Sequence[Column]) -> dict[int, str]:
+    if trained.blanks is None:  # the last bin holds a category column's rare values too
+        empty = _Shares.of(bins[:, EMPTY], bins.sum(axis=1), trained.counts[:, EMPTY], trained.counts.sum(axis=1))
+        empty.is_sure &= [column.kind != "category" for column in columns]
+        by_state = {"empty": empty}
+    else:
+        by_state = {
+            state: _Shares.of(blanks[:, i], blanks[:, 0], trained.blanks[:, i], trained.blanks[:, 0])
+            for i, state in enumerate(("empty", "zero"), 1)
+        }
+    return {
+        i: f"{shares.now[i]:.0%} of its cells are {state}, against {shares.then[i]:.0%} in training"
+        for state, shares in by_state.items()
+        for i in shares.risen()
+    }
 
 
-def count_bins(edges: np.ndarray, values: Sequence[Values], X: Encoded) -> np.ndarray:
-    """Columns by bins, scaled to the batch's size, so that batches add up."""
-    rows, ordinal, counter = _sample(X), X.encoders[OrdinalEncoder], X.encoders[TermCounter]
-    numbers, codes = _numbers(values, X, rows), X[OrdinalEncoder][rows].T
-    number_bins = np.where(np.isnan(numbers), _EMPTY, (numbers > edges.T[:, :, None]).sum(axis=0))
-    category_bins = np.where(codes >= ordinal.n_frequent[:, None], _EMPTY, np.minimum(codes + 1, _FAR_HIGH - 1))
-    columns = np.array(X.encoders[NumberScaler].numbers + ordinal.sources, dtype=int)
-    cells = np.concatenate([number_bins, category_bins]) + N_BINS * columns[:, None]
-    counts = np.bincount(cells.ravel(), minlength=N_BINS * len(values)).reshape(-1, N_BINS) * (len(X) / cells.shape[1])
-    for column, vocabulary, terms in zip(counter.sources, counter.vocabularies, X[TermCounter], strict=True):
-        bins = _text_bins(values[column], vocabulary, terms, np.arange(len(X))[rows][:_MAX_TEXTS])
-        counts[column] = np.bincount(bins, minlength=N_BINS) * (len(X) / len(bins))
-    return counts
-
-
-@lru_cache(maxsize=8)
-def _common_words(vocabulary: Vocabulary) -> np.ndarray:
-    common = vocabulary.words[: max(len(vocabulary.words) // _COMMON_WORDS_ONE_IN, _MIN_COMMON_WORDS)]
-    return np.pad(np.array([word.isalnum() for word in common], np.float32), (0, vocabulary.width - len(common)))
-
-
-def _text_bins(texts: Categorical, vocabulary: Vocabulary, terms: Matrix, rows: np.ndarray) -> np.ndarray:
-    """By whether a text holds any of the common words of training."""
-    familiar = terms[rows] @ _common_words(vocabulary)
-    return np.where(texts.is_empty()[rows], _EMPTY, 1 + (familiar > 0))
-
-
-def find_drift(trained: Histograms, counts: np.ndarray, columns: Sequence[Column]) -> list[Notice]:
-    rows = np.maximum(counts.sum(axis=1), 1)
-    far = (counts[:, _FAR_LOW] + counts[:, _FAR_HIGH]) / rows
-    if rows.max() < _MIN_JUDGED_ROWS and far.max() < _MOVED:
-        return []
-    trained_rows = np.maximum(trained.counts.sum(axis=1), 1)
-    now, then = counts / rows[:, None], trained.counts / trained_rows[:, None]
+def _moved(trained: Histograms, bins: np.ndarray) -> dict[int, str]:
+    """Farthest first."""
+    rows, trained_rows = np.maximum(bins.sum(axis=1), 1), np.maximum(trained.counts.sum(axis=1), 1)
+    now, then = bins / rows[:, None], trained.counts / trained_rows[:, None]
     moved = np.abs(now - then).sum(axis=1) / 2
     chance = np.sqrt(then * (1 - then)).sum(axis=1) * np.sqrt(1 / rows + 1 / trained_rows) / 2
-    flagged = np.flatnonzero(((moved > _MOVED + chance) & (rows >= _MIN_JUDGED_ROWS)) | (far >= _MOVED))
+    flagged = np.flatnonzero((moved > _MOVED + chance) & (rows >= _MIN_JUDGED_ROWS))
     flagged = flagged[np.argsort(-moved[flagged], kind="stable")]
+    return {i: f"its values overlap those of training by only {1 - moved[i]:.0%}" for i in flagged.tolist()}
+
+
+def column_drift(
+    trained: Histograms, bins: np.ndarray, blanks: np.ndarray, columns: Sequence[Column], may_move: str | None
+) -> list[Notice]:
+    rows = bins.sum(axis=1).max()
+    if blanks[0, 0] < _MIN_JUDGED_ROWS and (bins[:, FAR_LOW] + bins[:, FAR_HIGH]).max() < _MOVED * rows:
+        return []  # the usual case for one row, which must be quick
+    found = _moved(trained, bins) | _far_out(trained, bins) | _blanked(trained, bins, blanks, columns)
+    evidence = [(i, why) for i, why in found.items() if columns[i].name != may_move]
     advice = "Predictions may be unreliable: check the column, or fit again on data like this."
-    notices = []
-    for i in flagged[:_MAX_NOTICES]:
-        if far[i] >= _MOVED:
-            evidence = f"{far[i]:.0%} of its values lie far outside the training range"
-        elif columns[i].kind != "category" and now[i, _EMPTY] - then[i, _EMPTY] > _MOVED:
-            evidence = f"{now[i, _EMPTY]:.0%} of its cells are empty, against {then[i, _EMPTY]:.0%} in training"
-        else:
-            evidence = f"its values overlap those of training by only {1 - moved[i]:.0%}"
-        notices.append(notice("drift", f"Column {quote(columns[i].name)} has moved: {evidence}. {advice}"))
-    if others := [columns[i].name for i in flagged[_MAX_NOTICES:]]:
+    notices = [
+        notice("drift", f"Column {quote(columns[i].name)} has moved: {why}. {advice}")
+        for i, why in evidence[:_MAX_NOTICES]
+    ]
+    if others := [columns[i].name for i, _ in evidence[_MAX_NOTICES:]]:
         notices.append(notice("drift", f"These columns have moved too: {listing(others)}."))
     return notices
+
+
+def answer_drift(trained: Histograms, answers: np.ndarray, classes: Sequence[str]) -> list[Notice]:
+    if trained.answers is None or answers.sum() < _MIN_JUDGED_ANSWERS:
+        return []
+    shares = _Shares.of(answers, answers.sum(), trained.answers, trained.answers.sum())
+    shift, smaller = np.abs(shares.now - shares.then), np.minimum(shares.now, shares.then)
+    is_large = (shift > _SHIFT) | ((shift > _SMALL_SHIFT) & (shift + smaller > _SHIFT_RATIO * smaller))
+    if not len(shifted := np.flatnonzero(shares.is_sure & is_large)):
+        return []
+    most = shifted[np.argmax(shift[shifted] / (shift + smaller)[shifted])]
+    message = (
+        f"The share of each answer has moved: {shares.now[most]:.0%} of these rows got {quote(classes[most])}, against "
+        f"{shares.then[most]:.0%} in training. Unless the rows were picked that way, "
+        "label some and run classify evaluate."
+    )
+    return [notice("drift", message)]

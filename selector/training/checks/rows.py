@@ -1,6 +1,6 @@
 """Checks on the rows: too few, classes too small, many repeats, and repeats that disagree."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -27,6 +27,15 @@ def small_classes(classes: Mapping[str, int]) -> list[Notice]:
         f"{listing(small)}. Add rows, or merge them into other classes."
     )
     return [notice("small-classes", message)]
+
+
+def unscored_classes(classes: Sequence[str], held_out: np.ndarray) -> list[Notice]:
+    unscored = [classes[position] for position in np.setdiff1d(np.arange(len(classes)), held_out)]
+    message = (
+        f"{plural(len(unscored), 'class has', 'classes have')} no held-out row, so the score says nothing of "
+        f"{listing(unscored)}. A class needs rows to learn from, and unrelated ones to be tested on."
+    )
+    return [notice("unscored-classes", message)] if unscored else []
 
 
 def repeated_rows(row_hashes: np.ndarray) -> list[Notice]:

@@ -1,18 +1,32 @@
-"""`no-better-than-guessing`, and the verdict in plain words."""
+"""`no-better-than-guessing`, `score-fallen`, and the verdict in plain words."""
 
 from collections.abc import Sequence
 
-from selector.errors import listing
-from selector.report import LEAK, METRIC_TITLES, NO_BETTER, Assessment, Notice, Score, notice
+from selector.errors import listing, quote
+from selector.report import (
+    LEAK,
+    METRIC_TITLES,
+    NO_BETTER,
+    Assessment,
+    ClassEntry,
+    Notice,
+    Report,
+    Score,
+    commonest_class,
+    notice,
+)
 
+# By the share of the way from guessing to a perfect score.
+_GOOD = 0.6
 _GRADES = [
-    (0.9, "This model is very reliable on data like this"),
-    (0.6, "This model is good on data like this"),
-    (0.3, "This model is useful but often wrong"),
-    (0.0, "This model is weak, though better than guessing"),
+    (0.9, "very reliable"),
+    (_GOOD, "good"),
+    (0.3, "useful but often wrong"),
+    (0.0, "weak, though better than guessing"),
 ]
 _ROUGH_INTERVAL = 0.2
 _MISSED_RECALL = 0.3
+_DOMINANT_SHARE, _SLIGHT_LEAD, _HIGH_ACCURACY = 0.7, 0.05, 0.85
 
 
 def no_better_than_guessing(score: Score) -> list[Notice]:
@@ -26,21 +40,80 @@ def no_better_than_guessing(score: Score) -> list[Notice]:
     return [notice(NO_BETTER, message)]
 
 
-def verdict(assessment: Assessment, notices: Sequence[Notice]) -> str:
-    score, codes = assessment["score"], {found["code"] for found in notices}
+def fallen_score(score: Score, report: Report) -> list[Notice]:
+    """Both intervals count, so that a small test file raises no alarm by chance."""
+    stated = report["score"]
+    if score["high"] >= stated["low"]:
+        return []
+    message = (
+        f"The score has fallen: {METRIC_TITLES[score['metric']]} is {score['value']:.3f} on these rows, where "
+        f"fit stated {stated['value']:.3f} ({stated['low']:.3f} to {stated['high']:.3f}). Check how they differ from "
+        "the training rows, and fit again on rows like them."
+    )
+    return [notice("score-fallen", message)]
+
+
+def _in_100(share: float) -> int:
+    """No test shows that a model is never wrong."""
+    return min(round(100 * share), 99)
+
+
+def _skill(score: Score, value: float) -> float:
+    return (value - score["baseline"]) / (1 - score["baseline"])
+
+
+def _about_a_class(one: ClassEntry) -> str:
+    label = quote(one["label"], 40)
+    if not one["recall"]:
+        return f"finds none of the rows of {label}"
+    return (
+        f"finds about {_in_100(one['recall'])} in 100 rows of {label}, and is right about "
+        f"{_in_100(one['precision'])} times in 100 when it gives that answer"
+    )
+
+
+def _doubt(score: Score, codes: set[str]) -> str | None:
+    """What makes the score itself misleading."""
     if NO_BETTER in codes:
-        return "Do not trust this model: it has not been shown to beat guessing."
+        where = " on new subjects" if "subjects" in codes else ""
+        return f"Do not trust this model{where}: it has not been shown to beat guessing."
     if LEAK in codes:
         return "Do not trust this score yet: a column may give the answer away. See the leak notice."
+    if "learned-rows" in codes:
+        return "Do not trust this score: the model learned from some of these rows."
     if score["baseline"] >= 1:
         return f"All of these rows have one class, so they cannot show much: {score['accuracy']:.0%} were right."
-    # Judge by the low end, so that few rows cannot earn high praise.
-    skill = (score["low"] - score["baseline"]) / (1 - score["baseline"])
+    return None
+
+
+def verdict(assessment: Assessment, notices: Sequence[Notice]) -> str:
+    score, codes = assessment["score"], {found["code"] for found in notices}
+    if doubt := _doubt(score, codes):
+        return doubt
+    skill = _skill(score, score["low"])  # by the low end, so that few rows cannot earn high praise
     grade = next(words for least, words in _GRADES if skill >= least)
-    right = min(round(100 * score["accuracy"]), 99)
-    sentence = f"{grade}: expect about {right} in 100 predictions to be right."
-    if missed := [one["label"] for one in assessment["per_class"] if one["rows"] and one["recall"] < _MISSED_RECALL]:
-        return f"{sentence} It misses most rows of {listing(missed, 3)}."
-    if score["high"] - score["low"] > _ROUGH_INTERVAL:
-        return f"{sentence} The interval is wide, so that figure is rough."
-    return sentence
+    where = " on new subjects" if "subjects" in codes else " on data like this" * (skill >= _GOOD)
+    commonest, share = commonest_class(assessment)
+    others = [one for one in assessment["per_class"] if one["label"] != commonest]
+    accuracy, weakest = score["accuracy"], min(others, key=lambda one: (one["f1"], -one["rows"]))
+    is_uneven = share >= _DOMINANT_SHARE or accuracy <= share + _SLIGHT_LEAD
+    expect = f"expect about {_in_100(accuracy)} in 100 predictions to be right"
+    always = f"Always answering {quote(commonest, 40)} would be right {share:.1%} of the time"
+
+    if skill < _GOOD <= _skill(score, score["value"]) and accuracy >= _HIGH_ACCURACY:
+        sentence = f"This model may be good{where}, but too few rows were tested to be sure"
+    elif skill < _GOOD and (is_uneven or accuracy >= _HIGH_ACCURACY):
+        sentence = f"This model is {grade.replace('but often wrong', 'but uneven')}{where}"
+    else:
+        sentence = f"This model is {grade}{where}: {expect}."
+        if is_uneven:
+            return f"{sentence} {always}. The model {_about_a_class(weakest)}."
+        return sentence + _caveat(assessment)
+    return f"{sentence}: it {_about_a_class(weakest)}." + f" {always}." * is_uneven
+
+
+def _caveat(assessment: Assessment) -> str:
+    if missed := [one["label"] for one in assessment["per_class"] if one["recall"] < _MISSED_RECALL]:
+        return f" It misses most rows of {listing(missed, 3)}."
+    is_rough = assessment["score"]["high"] - assessment["score"]["low"] > _ROUGH_INTERVAL
+    return " The interval is wide, so that figure is rough." * is_rough

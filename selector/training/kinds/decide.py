@@ -1,5 +1,6 @@
 """Try each kind on a sample of each column: useless, date, number, and else words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +17,7 @@ from selector.report import Notice
 from selector.tables.cells import is_placeholder
 from selector.tables.table import Table
 from selector.training.kinds.dates import as_date
+from selector.training.kinds.lists import as_list
 from selector.training.kinds.numbers import as_number
 from selector.training.kinds.words import as_words
 
@@ -31,10 +33,14 @@ def decide_kinds(
     options: ReadOptions,
     delimiter: str | None = None,
     total_rows: int | None = None,
+    declared: Mapping[str, Kind] | None = None,
 ) -> tuple[list[Column], list[Notice]]:
-    """`table` holds the columns to learn from, and is all `total_rows` rows or a sample of them."""
+    """`table` holds the columns to learn from, and is all `total_rows` rows or a sample of them in file order.
+
+    An option's `forced` kind comes before one that the file has `declared`.
+    """
     styles = [NumberStyle(cells) for cells in _sample(table.cells).columns]
-    judge = _Judge(DecimalMarks(styles, delimiter, options.decimal), options, total_rows or len(table))
+    judge = _Judge(DecimalMarks(styles, delimiter, options.decimal), options, total_rows or len(table), declared or {})
     columns = [
         judge.column(name, position, table.column(position), styles[position], forced.get(name))
         for position, name in enumerate(table.names)
@@ -47,6 +53,7 @@ class _Judge:
     marks: DecimalMarks
     options: ReadOptions
     total_rows: int
+    declared: Mapping[str, Kind]
     notices: list[Notice] = field(default_factory=list)
 
     def column(self, name: str, position: int, whole: pa.ChunkedArray, style: NumberStyle, kind: Kind | None) -> Column:
@@ -54,11 +61,15 @@ class _Judge:
             return Column(name, kind, _BY_OPTION)
         if kind is None and (reason := _why_useless(style, whole)):
             return Column(name, "ignored", reason)
+        if kind is None and name in self.declared:
+            return _as_declared(name, style.cells, self.declared[name])
         if not is_numeric(whole) and len(whole) > SAMPLE_ROWS and is_blank(style.cells).mean() > _NEARLY_ALL_EMPTY:
             style = NumberStyle(whole.filter(~is_blank(whole))[:SAMPLE_ROWS])
         column, is_forced = None, kind is not None
         if kind in (None, "date"):
             column = as_date(name, style, whole, self.options.day_first, is_forced, self.notices)
+        if column is None and kind is None and style.plain is None:
+            column = as_list(name, style.cells)
         if column is None and kind in (None, "number"):
             column = as_number(name, style, self.marks, position == 0, self.total_rows, is_forced, self.notices)
         if column is None and kind in ("number", "date"):
@@ -66,6 +77,13 @@ class _Judge:
             raise ClassifyError(f"--{kind}: no cell of column {quote(name)} reads as a {kind}: {examples}.")
         column = column or as_words(name, style.cells, is_forced)
         return replace(column, reason=_BY_OPTION) if is_forced else column
+
+
+def _as_declared(name: str, cells: pa.ChunkedArray, kind: Kind) -> Column:
+    """Sentences are text even where they are stored as categories, which is often done only to save memory."""
+    if kind == "category" and not is_numeric(cells) and (column := as_words(name, cells)).kind != "id":
+        return column
+    return Column(name, kind, "the index of a data frame" if kind == "id" else "declared so by the data")
 
 
 def _sample(cells: pa.Table) -> pa.Table:

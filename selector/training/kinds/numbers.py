@@ -1,5 +1,7 @@
 """Whether a column holds numbers, and whether those are quantities, codes or ids."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +11,16 @@ from selector.model.columns.column import Column
 from selector.model.columns.decimal_mark import DecimalMarks, NumberStyle, guessed_mark
 from selector.model.columns.numbers import parse_numbers, typical_size
 from selector.report import Notice
-from selector.training.kinds.words import HARDLY_REPEATS, ID_BY_NAME, MIN_ID_ROWS, as_words, named_like_an_id
+from selector.spelling import fold
+from selector.training.kinds.words import (
+    HARDLY_REPEATS,
+    ID_BY_NAME,
+    MIN_ID_ROWS,
+    MIN_PHONE_DIGITS,
+    as_phone_numbers,
+    as_words,
+    named_like_an_id,
+)
 
 _FIRST_LOOK_ROWS = 200
 _PARSED_SHARE = 0.9
@@ -19,6 +30,9 @@ _FILLED_SHARE = 0.9
 _MIN_UNNAMED_ID_ROWS = 30  # on fewer, different whole numbers are no surprise
 _MAX_ID_SPAN = 1.5  # times the rows
 _LONG_CODE = 1e14
+_PHONE_NAME = re.compile(r"phone|\bmobile|\b(tel|fax|cell)\b|tel[eé]fon|msisdn|电话|電話|手机|手機|联系方式")
+_PHONE_DIGITS, _ROUNDED_SHARE = range(10, 14), 0.5
+_MOMENT_DIGITS, _LATEST_MOMENT = (10, 13), 2.1  # seconds or milliseconds, up to the year 2036
 
 
 def as_number(
@@ -65,12 +79,26 @@ def _has_too_many_words(cells: pa.ChunkedArray, numbers: np.ndarray, failed: np.
 def _as_code(name: str, cells: pa.ChunkedArray, numbers: np.ndarray, is_first: bool, total_rows: int) -> Column | None:
     if not is_numeric(cells) and pc.any(pc.match_substring_regex(cells, r"^\s*0\d+\s*$")).as_py():
         return as_words(name, cells, category_reason="codes with leading zeros")
+    if _are_phone_numbers(name, numbers):
+        return as_phone_numbers(name, len(np.unique(numbers)) / len(numbers))
     is_filled = len(numbers) >= max(_FILLED_SHARE * len(cells), MIN_ID_ROWS)
     if is_filled and (reason := _why_id(name, numbers, is_first, total_rows)):
         return Column(name, "id", reason)
     if named_like_an_id(name) and len(np.unique(numbers)) > 2:
         return Column(name, "category", "named like an id, but its values repeat")
     return None
+
+
+def _are_phone_numbers(name: str, numbers: np.ndarray) -> bool:
+    """Quantities do not all have as many digits, though moments counted from 1970 do."""
+    digits = np.floor(np.log10(np.maximum(numbers, 1))) + 1
+    if _PHONE_NAME.search(fold(name)):
+        return bool(np.median(digits) >= MIN_PHONE_DIGITS)
+    if len(numbers) < _MIN_UNNAMED_ID_ROWS or digits.min() != digits.max() or digits[0] not in _PHONE_DIGITS:
+        return False
+    are_moments = digits[0] in _MOMENT_DIGITS and numbers.max() < _LATEST_MOMENT * 10 ** (digits[0] - 1)
+    are_rounded = (numbers % 100 == 0).mean() > _ROUNDED_SHARE
+    return not are_moments and not are_rounded and len(np.unique(numbers)) >= HARDLY_REPEATS * len(numbers)
 
 
 def _why_id(name: str, numbers: np.ndarray, is_first: bool, total_rows: int) -> str | None:

@@ -1,6 +1,7 @@
 """Whether a column of words holds free text, ids or categories, and whether a table is mainly text."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from selector.model.columns.column import Column, used
 from selector.spelling import UNSPACED, fold
 
 HARDLY_REPEATS = 0.9  # distinct values over rows
-MIN_ID_ROWS = 5
+MIN_ID_ROWS, MIN_PHONE_DIGITS = 5, 7
 ID_BY_NAME = "named like an id, and its values hardly repeat"
 
 _JUDGED_CHARACTERS, _JUDGED_VALUES, _JUDGED_NAME_CHARACTERS = 1_000, 300, 100
@@ -32,6 +33,11 @@ _ID_NAME = re.compile(
     r"|.*(编号|序号|編號|序號|单号|学号|工号|账号|[^\x00-\x7f]id)"
 )
 _WORD = re.compile(r"\w+")
+_PLAIN_WORD, _WORD_BREAK = (
+    re.compile(r"(?<![a-z0-9])[a-z]{3,}(?![a-z0-9])|[^\W\d_a-z]{2,}"),
+    re.compile(rf"[ *#]|{UNSPACED}"),
+)
+_PHONE_NUMBER = re.compile(rf"\+?(?:[ ().-]{{0,2}}\d){{{MIN_PHONE_DIGITS},15}}")
 _UNSPACED_CHARACTER = re.compile(UNSPACED)
 
 
@@ -42,6 +48,18 @@ def named_like_an_id(name: str) -> bool:
 def _count_words(cell: str) -> float:
     spaced = sum(1 for part in _UNSPACED_CHARACTER.sub(" ", cell).split() if _WORD.search(part))
     return len(_UNSPACED_CHARACTER.findall(cell)) / _CHARACTERS_A_WORD + spaced
+
+
+def as_phone_numbers(name: str, variety: float) -> Column:
+    return Column(name, "id" if variety >= HARDLY_REPEATS else "category", "phone or account numbers, not quantities")
+
+
+def _are_descriptions(values: Sequence[str]) -> bool:
+    """A word that recurs beside a reference that does not, as in "POS BAKERY 802033"."""
+    words = [set(_PLAIN_WORD.findall(value)) for value in values if _WORD_BREAK.search(value)]
+    counts = Counter(word for own in words for word in own)
+    telling = {word for word, count in counts.items() if 1 < count < len(values)}
+    return 2 * sum(bool(own & telling) for own in words) > len(values)
 
 
 def as_words(name: str, cells: pa.ChunkedArray, is_text: bool = False, category_reason: str = "") -> Column:
@@ -55,11 +73,14 @@ def as_words(name: str, cells: pa.ChunkedArray, is_text: bool = False, category_
         return text
     if variety >= HARDLY_REPEATS and rows >= MIN_ID_ROWS and named_like_an_id(name) and words < _MAX_ID_WORDS:
         return Column(name, "id", ID_BY_NAME)
+    if 2 * sum(bool(_PHONE_NUMBER.fullmatch(value)) for value in some) > len(some) and not category_reason:
+        return as_phone_numbers(name, variety)
     has_digits = 2 * sum(bool(re.search(r"\d", value)) for value in some) >= len(some)
     are_sentences = words >= _SENTENCE_WORDS and len(values) > _SENTENCE_VALUES
     are_phrases = words >= _PHRASE_WORDS and (len(values) > _PHRASE_VALUES or variety > _PHRASE_VARIETY)
     are_names = words >= _NAME_WORDS and len(values) > _NAME_VALUES and variety > _NAME_VARIETY and not has_digits
-    if are_sentences or are_phrases or are_names:
+    is_varied = variety > _PHRASE_VARIETY and rows >= _MIN_CODE_ROWS
+    if are_sentences or are_phrases or are_names or (is_varied and _are_descriptions(some)):
         return text
     if variety >= _NEVER_REPEATS and rows >= _MIN_CODE_ROWS:
         are_addresses = 2 * sum(bool(re.search(r"[a-z][./@][a-z/]", value)) for value in some) > len(some)
@@ -71,7 +92,7 @@ def as_words(name: str, cells: pa.ChunkedArray, is_text: bool = False, category_
 
 def is_text_data(columns: Sequence[Column]) -> tuple[bool, str]:
     """Whether free text is what the table mainly offers, and why."""
-    texts = [column for column in columns if column.kind == "text"]
+    texts = [column for column in columns if column.kind == "text" and not column.is_list]
     if not texts:
         return False, "no column holds free text"
     others, words = len(used(columns)) - len(texts), sum(column.words for column in texts)

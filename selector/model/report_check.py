@@ -1,0 +1,41 @@
+"""What a saved report must hold, beyond its types, for `explain` to draw it. It needs no NumPy."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from selector.flowchart import CHART, TITLES
+from selector.report import METRIC_TITLES, Curve, Report
+
+_LARGEST = 1e18
+
+
+def _numbers(node: Any) -> Iterator[float]:
+    if isinstance(node, int | float):
+        yield node
+    elif isinstance(node, list | dict):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _numbers(child)
+
+
+def _is_drawable(curve: Curve) -> bool:
+    return len(curve["x"]) == len(curve["y"]) and curve["chosen"] in curve["x"] and min(curve["x"]) > 0
+
+
+def check_report(report: Report) -> None:
+    score, steps = report["score"], [step["step"] for step in report["path"]]
+    tried = [trial["algorithm"] for trial in report["trials"]]
+    figures = [score, report["per_class"], report["confusion"], report["calibration"], report["classes"]]
+    curves = [trial["curve"] for trial in report["trials"] if "curve" in trial]
+    holds = (
+        all(0 <= number < _LARGEST for number in _numbers([*figures, curves]))  # NaN is within no bounds
+        and score["metric"] in METRIC_TITLES
+        and score["rows"] > 0
+        and report["per_class"]
+        and report["algorithm"] in tried
+        and set(tried) <= set(steps) & TITLES.keys()
+        and set(steps) <= {"forced", *CHART, *TITLES}
+        and steps[-1] != "forced"
+        and all(map(_is_drawable, curves))
+    )
+    if not holds:
+        raise ValueError("its report does not hold together")

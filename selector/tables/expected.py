@@ -1,0 +1,52 @@
+"""What is known of a table before it is read: `--target` at fit, and later all that the training file settled."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+from selector.model.columns.categories import category_key
+from selector.spelling import fold
+
+_LONGEST_NAME = 1_000
+_QUOTED = re.compile("'.+'|=\".*\"")
+
+
+@dataclass(frozen=True)
+class Expected:
+    names: tuple[str, ...] = ()
+    from_model: bool = False
+    # For a model fitted without a header: its column names, and the target among them.
+    positions: tuple[str, ...] = ()
+    target: str = ""
+    delimiter: str | None = None
+    encoding: str | None = None
+    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by folded column name
+    texts: tuple[str, ...] = ()  # the columns of free text
+
+    @classmethod
+    def of_target(cls, target: str | None) -> "Expected":
+        return cls(() if target is None or target.isdecimal() else (target,))
+
+    @cached_property
+    def _folded(self) -> frozenset[str]:
+        return frozenset(fold(name) for name in (*self.names, self.target) if name)
+
+    def has_name(self, cell: str) -> bool:
+        return fold(cell[:_LONGEST_NAME]) in self._folded
+
+    def names_found(self, row: Sequence[str]) -> int:
+        return len({fold(name) for name in self.names} & {fold(cell[:_LONGEST_NAME]) for cell in row})
+
+    def has_category(self, column: str, cell: str) -> bool:
+        return bool(cell.strip()) and category_key(cell) in self.categories.get(fold(column), ())
+
+    def holds_words(self, column: str) -> bool:
+        return fold(column) in self.categories or fold(column) in map(fold, self.texts)
+
+    @cached_property
+    def keeps_quotes(self) -> bool:
+        """Whether the model learned names or categories as 'a' or ="a", which format 1 took as they stood."""
+        known = chain(self.names, *self.categories.values())
+        return self.from_model and any(map(_QUOTED.fullmatch, known))

@@ -1,0 +1,66 @@
+"""The files that DATA stands for, and the columns that Hive and Spark keep in the names of their folders."""
+
+import glob
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from selector.errors import ClassifyError
+from selector.spelling import fold
+from selector.tables.expected import Expected
+
+_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".data", ".gz", ".bz2", ".xz", ".zip", ".parquet", ".pq", ".jsonl"}
+_SUFFIXES |= {".ndjson", ".xlsx", ".xls", ".ods", ".arff"}
+_PART_NAME = re.compile(r"part|\d{6}_\d")
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_TABLE_LOGS = ("_delta_log", ".hoodie")
+
+
+def _files_in(folder: Path) -> list[Path]:
+    if any((folder / name).exists() for name in _TABLE_LOGS) or any(folder.glob("metadata/*.metadata.json")):
+        raise ClassifyError(
+            f"{folder} is a Delta, Hudi or Iceberg table, whose files also hold rows that were changed or deleted. "
+            "Export its current rows as Parquet."
+        )
+    return [
+        file
+        for file in folder.rglob("*")
+        if (file.suffix.lower() in _SUFFIXES or _PART_NAME.match(file.name))
+        and not any(_is_hidden(name) for name in file.relative_to(folder).parts)
+        and file.stem.lower() != "readme"
+    ]
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or (name.startswith("_") and "=" not in name)
+
+
+def find_parts(data: str) -> list[Path]:
+    """In natural order (part-2 before part-10), without the empty ones that a job with idle tasks leaves."""
+    path = Path(data)
+    if data == "-" or (path.exists() and not path.is_dir()):
+        return [path]
+    if path.is_dir():
+        found, missing = _files_in(path), f"The folder {data} holds no CSV, Parquet or other table files."
+    else:
+        found = [Path(name) for name in glob.glob(data, recursive=True)]
+        missing = f"There is no file {data}. Check the name and the folder you are in."
+    if not (files := [file for file in found if file.is_file()]):
+        raise ClassifyError(missing)
+    files = [file for file in files if file.stat().st_size] or files[:1]
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
+
+
+def partition_values(paths: list[Path], expected: Expected) -> dict[str, list[str]]:
+    """Each part's value for each key of `key=value` folders. A value that all share counts only if asked for."""
+    by_part = [
+        {
+            unquote(key): unquote(value)
+            for key, is_pair, value in (name.partition("=") for name in path.parts[:-1])
+            if is_pair
+        }
+        for path in paths
+    ]
+    keys = {fold(key): key for own in by_part for key in own if key.strip()}
+    values = {key: [own.get(key, "").replace(_NO_VALUE, "") for own in by_part] for key in keys.values()}
+    return {key: cells for key, cells in values.items() if len(set(cells)) > 1 or expected.has_name(key)}
