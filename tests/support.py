@@ -17,6 +17,10 @@ from selector.cli.main import app
 from selector.model.columns.categories import parse_texts
 from selector.model.columns.column import Column
 from selector.model.features.registry import fit_blocks, fit_encoders
+from selector.options import ReadOptions
+from selector.tables.dataset import open_dataset
+from selector.tables.expected import Expected
+from selector.tables.table import Table
 from selector.workers import Workers
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -50,6 +54,17 @@ def save(content, name="data.csv"):
         content = content.to_csv(index=False, lineterminator="\n")
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
     return name
+
+
+def read(name, **options):
+    with open_dataset(name, ReadOptions(**options), Expected()) as dataset:
+        table = Table.concat([table for table, _ in dataset.batches()]).as_strings()
+    rows = [[cell.strip() for cell in row] for row in zip(*table.cells.to_pydict().values(), strict=True)]
+    return table.names, rows
+
+
+def joined(*lines):
+    return "\n".join(lines) + "\n"
 
 
 def _as_file(data, name):

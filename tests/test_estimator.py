@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from support import ALGORITHMS, fit, fruit, messages, mixed, predictions
 
 import selector
 from selector import FlowchartClassifier
+from selector.options import usable_cores
 
 
 @parametrize_with_checks([FlowchartClassifier()])
@@ -77,3 +80,49 @@ def test_notices_at_predict_are_warnings():
 def test_bad_parameters_are_named(parameters):
     with pytest.raises(ValueError, match=next(iter(parameters))):
         FlowchartClassifier(**parameters).fit(np.eye(4), [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("labels", [(" >50K", " <=50K"), ("a", "a "), ("1", "1.0"), ("NaN", "\\N")])
+def test_labels_come_back_exactly_as_given(labels):
+    frame = fruit(labels=labels)
+    X, y = frame.drop(columns="label"), frame["label"]
+    assert list(FlowchartClassifier().fit(X, y).predict(X)) == list(y)
+
+
+def test_pandas_dtypes_are_honoured():
+    frame = fruit()
+    X = pd.DataFrame(
+        {
+            "shop": pd.Categorical(np.arange(120) % 40),
+            "band": pd.cut(frame["width"], 4),
+            "gap": (frame["height"] - frame["width"]).astype(pd.SparseDtype(float, 0)),
+        }
+    )
+    y = (frame["label"] == "pear").astype("boolean").mask(frame.index < 5)
+    model = FlowchartClassifier(n_jobs=np.int64(1)).fit(X, y)
+    assert [column["kind"] for column in model.report_["columns"]] == ["category", "category", "number"]
+    assert (model.classes_.tolist(), model.classes_.dtype, model.report_["rows"]) == ([False, True], bool, 115)
+    assert list(model.predict(X)[5:]) == list(y[5:])
+
+
+def test_n_jobs_counts_back_from_all_cores():
+    def starts_threads(n_jobs):
+        started = []
+        threading.setprofile(lambda *_: started.append(True))
+        try:
+            FlowchartClassifier(n_jobs=n_jobs).fit(fruit().drop(columns="label"), fruit()["label"])
+        finally:
+            threading.setprofile(None)
+        return bool(started)
+
+    assert (starts_threads(-1), starts_threads(-usable_cores())) == (usable_cores() > 1, False)
+    with pytest.raises(ValueError, match="n_jobs"):
+        starts_threads(0)
+
+
+def test_a_list_of_texts_suits_a_model_that_left_an_id_out():
+    fit(messages().assign(id=range(160)))
+    assert list(selector.load("model.joblib").predict(["refund my invoice", "parcel delayed"])) == [
+        "billing",
+        "shipping",
+    ]

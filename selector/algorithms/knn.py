@@ -1,22 +1,62 @@
 """k nearest neighbours, with every k scored from one neighbour query a fold."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Trial
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.distance import fit_space
 from selector.algorithms.feature_sets import NARROW
-from selector.model.learners.neighbors import KNeighbors, Weights
+from selector.algorithms.search import selection_score
+from selector.model.calibration import Calibration
+from selector.model.learners.neighbors import FEW_PRIOR_VOTES, KNeighbors, Weights
 
 K_VALUES = (1, 3, 5, 7, 9, 11, 15, 21, 31, 45, 65)
 WEIGHTS: tuple[Weights, ...] = ("uniform", "distance")
+_MORE_PRIOR_VOTES = (1, 4, 16)
+_KEPT_ANSWERS = 0.95  # prior votes are there to mend the confidence, not to be one more way to fit the folds
+_DUPLICATE_SCALES = np.array([1, 1.25, 1.5, 2, 2.5, 3, 4])
+_MIN_DUPLICATES, _MAX_DUPLICATES = 20, 2_000
+_TINY = 1e-12
 
 
-def _fit(data: TrainingSet, k: int, weights: Weights) -> KNeighbors:
+def _fit(data: TrainingSet, k: int, weights: Weights, prior_votes: float = FEW_PRIOR_VOTES) -> KNeighbors:
     space, points = fit_space(data)
     rows = np.random.default_rng(data.seed).permutation(len(data)).astype(np.int32)
-    state = KNeighbors.State(space, k, weights, points[rows], data.y[rows], rows)
+    state = KNeighbors.State(space, k, weights, points[rows], data.y[rows], rows, prior_votes)
     return KNeighbors(state, data.features(NARROW), data.n_classes)
+
+
+def _smoothed(
+    best: Trial, cv: CrossValidation, learners: list[KNeighbors], found: list[tuple[np.ndarray, np.ndarray]]
+) -> Trial:
+    """With few prior votes, one dissenting neighbour costs more confidence than it should. More may suit the data."""
+    k, weights, unsmoothed = best.parameters["k"], best.parameters["weights"], best
+    for votes in _MORE_PRIOR_VOTES:
+        by_fold = zip(learners, found, strict=True)
+        result = cv.score([next(one.scores_by_k(*nearest, weights, [k], votes)) for one, nearest in by_fold])
+        keeps_answers = (result.predicted == unsmoothed.result.predicted).mean() >= _KEPT_ANSWERS
+        if keeps_answers and selection_score(result) > selection_score(best.result):
+            best = Trial(best.algorithm, unsmoothed.parameters | {"prior_votes": votes}, result)
+    return best
+
+
+def _calibrated_for_duplicates(learner: KNeighbors, calibration: Calibration) -> KNeighbors:
+    """Folds keep duplicates together, so only the training rows can show how sure a duplicate makes an answer."""
+    state = learner.state
+    keys = (state.points * np.random.default_rng(0).random(state.points.shape[1])).sum(axis=1)
+    _, numbers, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero(counts[numbers] > 1)[:_MAX_DUPLICATES]
+    if len(rows) < _MIN_DUPLICATES or state.weights == "uniform":
+        return learner
+    distances, found = learner.kneighbors(state.points[rows], state.k + 1)
+    others = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, :-1]  # leave each row itself out
+    scores = learner.score_neighbors(*(np.take_along_axis(part, others, axis=1) for part in (distances, found)))
+    own = [
+        calibration.predict_proba(scale * scores)[np.arange(len(rows)), state.y[rows]] for scale in _DUPLICATE_SCALES
+    ]
+    scale = float(_DUPLICATE_SCALES[np.log(np.maximum(own, _TINY)).mean(axis=1).argmax()])
+    return KNeighbors(replace(state, duplicate_scale=scale), learner.features, learner.n_classes)
 
 
 class Knn(Algorithm):
@@ -33,13 +73,17 @@ class Knn(Algorithm):
         best: Trial | None = None
         # New data will repeat training rows as they repeat each other, and only weighted votes heed a duplicate.
         for weights in WEIGHTS[-1:] if cv.has_duplicates else WEIGHTS:
-            by_fold = [one.scores_by_k(*nearest, weights, ks) for one, nearest in zip(learners, found, strict=True)]
+            by_fold = [
+                one.scores_by_k(*nearest, weights, ks, FEW_PRIOR_VOTES)
+                for one, nearest in zip(learners, found, strict=True)
+            ]
             for k, class_scores in zip(ks, zip(*by_fold, strict=True), strict=True):
                 result = cv.score(class_scores)
                 errors.setdefault(weights, []).append(round(1 - result.score, 4))
                 if best is None or result.score > best.result.score:
                     best = Trial(self.name, {"k": k, "weights": weights}, result)
         assert best is not None
+        best = _smoothed(best, cv, learners, found)
         y = errors[best.parameters["weights"]]
         best.curve = {"x_name": "k", "y_name": "error", "x": list(ks), "y": y, "chosen": best.parameters["k"]}
         return best
@@ -54,4 +98,7 @@ class Knn(Algorithm):
             "Distance is Euclidean, with each feature scaled by its importance in a small forest.",
         ]
         by_k = {str(size): error for size, error in zip(curve["x"], curve["y"], strict=True)}
-        return _fit(data, k, weights), Description({"k": k, "error_by_k": by_k}, lines)
+        learner = _fit(data, k, weights, trial.parameters.get("prior_votes", FEW_PRIOR_VOTES))
+        return _calibrated_for_duplicates(learner, trial.result.calibration), Description(
+            {"k": k, "error_by_k": by_k}, lines
+        )

@@ -56,7 +56,7 @@ class Shards(ABC):
     def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average: ...
 
     def sample(self, max_bytes: int, max_rows: int) -> Table:
-        """A uniform sample: since the rows are shuffled, simply the first ones."""
+        """A uniform sample: since the rows are shuffled, simply the first ones. It comes in the order of the file."""
         taken = []
         for table in self.tables():
             if len(table):
@@ -66,7 +66,7 @@ class Shards(ABC):
                 max_bytes, max_rows = max_bytes - size, max_rows - rows
                 if max_bytes <= 0 or max_rows <= 0:
                     break
-        return Table.concat(taken)
+        return Table.concat(taken).in_file_order()
 
     def count_labels(self, target: str) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -76,7 +76,7 @@ class Shards(ABC):
         return counts
 
     def with_every_class(self, sample: Table, target: str, classes: Mapping[str, int], loosely: bool = False) -> Table:
-        """Add a few rows of any class that the sample has too few of. The rows come back in the order of the file."""
+        """Add a few rows of any class that the sample has too few of."""
         y = encode_labels(sample.cells[target], list(classes), loosely)
         wanted = np.minimum(list(classes.values()), _ROWS_OF_A_RARE_CLASS) - np.bincount(
             y[y >= 0], minlength=len(classes)

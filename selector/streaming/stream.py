@@ -58,8 +58,7 @@ def make_streams(shards: Shards, data: Prepared, progress: Progress, unused: Unu
     encode = ShardEncoder(data.X.encoders, source.target, list(source.classes))
     all_rows = ShardStream(shards, encode, source.total_rows, validation.scheme.seed, progress, unused)
 
-    def by_fold(folds: Validation | None) -> list[ShardStream]:
-        holdouts = folds.holdouts(source.table) if folds else []
-        return [replace(all_rows, encode=replace(encode, holdout=one)) for one in holdouts]
+    def by_fold(folds: Validation) -> list[ShardStream]:
+        return [replace(all_rows, encode=replace(encode, holdout=one)) for one in folds.holdouts(source.table)]
 
-    return Streams(all_rows, by_fold(validation), by_fold(validation.known_subjects))
+    return Streams(all_rows, by_fold)

@@ -41,7 +41,9 @@ def check_multiclass(options: FitOptions, n_classes: int) -> None:
         )
 
 
-def select_model(data: Prepared, cv: SharedFolds, options: FitOptions, progress: Progress) -> Selection:
+def select_model(
+    data: Prepared, cv: SharedFolds, options: FitOptions, progress: Progress, judged_on: str = "held-out rows"
+) -> Selection:
     duplicates = DuplicateFold.of(data.validation, cv)
     with_repeats = duplicates if duplicates and duplicates.chooses_the_model else None
 
@@ -60,9 +62,9 @@ def select_model(data: Prepared, cv: SharedFolds, options: FitOptions, progress:
         cv.free_matrices()
         return with_repeats.score(trial) if with_repeats else trial.result.score
 
-    facts = Facts(data.source.total_rows, *is_text_data(data.columns), options.bar, cv.metric_title)
+    facts = Facts(data.source.total_rows, *is_text_data(data.columns), options.bar, cv.metric_title, judged_on)
     if with_repeats:
-        facts = replace(facts, judged_on="held-out rows, repeats included")
+        facts = replace(facts, judged_on=f"{judged_on}, repeats included")
     walk = flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
     best = cv.trials[options.algorithm if options.algorithm in cv.trials else walk.best]
     return Selection(best, cv.trials, walk, *assess(data, cv, duplicates, best), cv.was_cut_short)

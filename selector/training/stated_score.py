@@ -1,20 +1,15 @@
 """The score that a fit states: held-out results, less the selection bias, with room for what folds cannot show."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from selector.algorithms.base import Trial
-from selector.algorithms.data import Stream, TrainingSet
-from selector.algorithms.registry import ALGORITHMS
 from selector.options import Metric
 from selector.report import Assessment, Score
 from selector.training import metrics
 from selector.training.assessment import PredictionCounts, selection_bias, to_buckets
 from selector.training.checks.rows import MANY_REPEATS
-from selector.training.cross_validation import SharedFolds, make_fold
+from selector.training.cross_validation import SharedFolds
 from selector.training.duplicates import DuplicateFold
-from selector.training.folds import Splits
 from selector.training.prepare import Prepared
 
 _MIN_SINGLE_ROWS = 30
@@ -63,19 +58,6 @@ def _add_score_without_repeats(score: Score, data: Prepared, best: Trial, metric
     if _MIN_SINGLE_ROWS <= is_single.sum() <= (1 - MANY_REPEATS) * len(held_out):
         y_true, y_pred = data.y[held_out][is_single], best.result.predicted[is_single]
         score["without_repeats"] = round(metrics.score(metric, y_true, y_pred, len(data.source.classes)), 4)
-
-
-def score_on_known_subjects(
-    rows: TrainingSet, splits: Splits, streams: Sequence[Stream], best: Trial, metric: Metric
-) -> float:
-    """The chosen model's score on folds that do not keep a subject's rows together."""
-    result, predicted = best.result, []
-    for number, (train, test) in enumerate(splits.pairs):
-        fold = make_fold(number, rows, train, test, streams[number] if streams else None)
-        learner, _ = ALGORITHMS[best.algorithm].refit(fold.train, best.unfitted())
-        scores = fold.with_all_classes(learner.decision_function(fold.X_test), rows.n_classes)
-        predicted.append(result.decision.choose(result.calibration.predict_proba(scores)))
-    return round(metrics.score(metric, rows.y[splits.held_out], np.concatenate(predicted), rows.n_classes), 4)
 
 
 def _allow_for_more_rows(score: Score, share: float) -> None:

@@ -16,7 +16,8 @@ from selector.training.prepare import Prepared
 from selector.workers import gen_batches
 
 _BATCH_SCORES = 2_000_000
-_CLEAR_MARGIN = 0.7
+_SUREST_SHARE = 0.33
+_MAX_NOISE_RATE = 0.15  # above it, the model is likelier at fault than the labels
 
 
 @dataclass
@@ -42,12 +43,18 @@ def _margins(probabilities: np.ndarray, y: np.ndarray, suggested: np.ndarray) ->
     return (probabilities[rows, suggested] - probabilities[rows, y]) / probabilities.sum(axis=1)
 
 
+def _noise_rate(confidence: np.ndarray, is_disputed: np.ndarray) -> float:
+    """How often labels are wrong, seen where the model is surest."""
+    surest = np.argsort(-confidence, kind="stable")[: int(_SUREST_SHARE * len(confidence))]
+    return float((is_disputed[surest].sum() + 1) / (len(surest) + 1))
+
+
 def _advice(n_listed: int, n_clear: int, data: Prepared) -> str:
     advice = ""
     if n_listed and not n_clear:
         advice = " None stands out, so most of them are likely the model's own mistakes."
     elif n_listed > n_clear:
-        advice = f" Read the first {n_clear:,}; further down, the model is as likely to be wrong as the label."
+        advice = f" Read the first {n_clear:,}; further down, it is more often the model that is wrong."
     elif n_listed:
         advice = " All of them are worth reading."
     if len(data.y) < data.source.total_rows:
@@ -73,6 +80,10 @@ def find_suspects(data: Prepared, training_set: TrainingSet, best: Trial) -> Sus
         margins[rows] = np.minimum(*(_margins(each, y, suggested[rows]) for each in (probabilities, balanced)))
     rows = np.argsort(-margins, kind="stable")[: int((margins > 0).sum())]
 
+    # A label that is under twice as probable as mere noise makes it is more likely wrong than right.
+    noise_rate = _noise_rate(likeliest, suggested != data.y)
+    n_clear = int((given[rows] <= 2 * noise_rate).sum()) if noise_rate <= _MAX_NOISE_RATE else 0
+
     table, labels = data.source.table.take(rows), pa.array(list(data.source.classes))
     own = {
         "line": pa.array(table.places & ((1 << LINE_BITS) - 1)),
@@ -83,4 +94,4 @@ def find_suspects(data: Prepared, training_set: TrainingSet, best: Trial) -> Sus
     if data.source.about.get("files", 1) > 1:
         own = {"place": pa.array([data.source.describe(place) for place in table.places.tolist()], pa.string())} | own
     cells = beside(dict(zip(table.names, table.as_strings().cells.columns, strict=True)), own)
-    return Suspects(pa.table(own | cells), _advice(len(rows), int((margins >= _CLEAR_MARGIN).sum()), data))
+    return Suspects(pa.table(own | cells), _advice(len(rows), n_clear, data))

@@ -1,7 +1,7 @@
 """Prepared data to a model: select by cross-validation, refit on all rows, report."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -23,12 +23,12 @@ from selector.training.checks.histograms import count_answers, fit_histograms
 from selector.training.checks.overlap import sample_rows, share_of_repeats
 from selector.training.cross_validation import SharedFolds
 from selector.training.kinds.words import is_text_data
+from selector.training.known_subjects import with_known_subjects
 from selector.training.prepare import Prepared
 from selector.training.reporting import write_report
 from selector.training.selection import check_multiclass, select_model
-from selector.training.stated_score import score_on_known_subjects
 from selector.training.suspects import Suspects, find_suspects
-from selector.training.validation import check_splits, named_groups, read_times
+from selector.training.validation import Validation, check_splits, named_groups, read_times
 from selector.workers import Workers
 
 
@@ -36,9 +36,8 @@ from selector.workers import Workers
 class Streams:
     """When the prepared rows are a sample: all rows, and all but those that each fold holds out."""
 
-    all_rows: Stream | None = None
-    by_fold: Sequence[Stream] = ()
-    by_fold_of_known_subjects: Sequence[Stream] = ()
+    all_rows: Stream
+    by_fold: Callable[[Validation], Sequence[Stream]]
 
 
 @dataclass
@@ -68,21 +67,21 @@ def train(
     deadline: float | None = None,
     streams: Streams | None = None,
 ) -> Fitted:
-    source, splits, streams = data.source, data.validation.splits, streams or Streams()
+    source = data.source
     check_multiclass(options, len(source.classes))
-    check_splits(splits)
+    check_splits(data.validation.splits)
     priors = np.array(list(source.classes.values())) / source.total_rows
     with solver_settings(workers):
-        rows = _training_set(data, options, workers, streams.all_rows)
-        cv = SharedFolds(rows, splits, priors, options.metric, deadline, streams.by_fold)
-        selection = select_model(data, cv, options, progress)
-        del cv  # its rows would add to the peak of the final fit
+        rows = _training_set(data, options, workers, streams.all_rows if streams else None)
 
+        def folds_of(validation: Validation) -> SharedFolds:
+            """Made anew for each use, since their rows would add to the peak of the final fit."""
+            by_fold = streams.by_fold(validation) if streams else ()
+            return SharedFolds(rows, validation.splits, priors, options.metric, deadline, by_fold)
+
+        selection = select_model(data, folds_of(data.validation), options, progress)
+        selection = with_known_subjects(selection, data, folds_of, options, progress)
         best = selection.best
-        if known := data.validation.known_subjects:
-            selection.assessment["score"]["known_subjects"] = score_on_known_subjects(
-                rows, known.splits, streams.by_fold_of_known_subjects, best, options.metric
-            )
         progress.stage(f"Fitting {TITLES[best.algorithm]} on all rows")
         learner, description = ALGORITHMS[best.algorithm].refit(rows, best)
         data.X.matrices.clear()

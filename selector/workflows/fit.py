@@ -9,6 +9,7 @@ from selector.model.columns.parser import UnusedCells
 from selector.options import FitOptions, usable_cores
 from selector.progress import Progress
 from selector.report import Report, notice
+from selector.streaming.budget import affordable_threads, is_wide
 from selector.streaming.stream import make_streams
 from selector.tables.dataset import Dataset
 from selector.training.prepare import prepare
@@ -24,7 +25,10 @@ def deadline_of(options: FitOptions) -> float | None:
 def fit_dataset(dataset: Dataset, options: FitOptions, progress: Progress, client: Any = None) -> Fitted:
     deadline = deadline_of(options)
     with load(dataset, options, progress, client) as loaded:
-        workers = Workers(usable_cores(options.jobs), on_cluster=bool(client) and not loaded.shards)
+        threads = usable_cores(options.jobs)
+        if is_wide(loaded.table):
+            threads = min(threads, affordable_threads(loaded.table, options.memory))
+        workers = Workers(threads, on_cluster=bool(client) and not loaded.shards)
         progress.stage("Preparing the columns")
         data = prepare(loaded.labelled(options), options, workers)
         if not loaded.shards:

@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
+
 from selector.flowchart import LARGE_ROWS
 from selector.options import FitOptions, usable_cores
 from selector.progress import Progress
@@ -66,6 +68,7 @@ def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any 
         if size > options.memory or (client and rows >= LARGE_ROWS):
             break
     else:
+        pa.default_memory_pool().release_unused()
         yield Loaded(dataset, Table.concat([table for table, _ in head]))
         return
 
@@ -88,4 +91,5 @@ def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any 
             shards = stack.enter_context(spill(all_batches(), expected, shard_bytes, options.seed, threads, progress))
         progress.stage("Taking a sample")
         sample = shards.sample(sample_footprint(options.memory, shards.rows >= LARGE_ROWS), _MAX_SAMPLE_ROWS)
+        pa.default_memory_pool().release_unused()  # NumPy cannot reuse what reading has left with Arrow
         yield Loaded(dataset, sample, shards)

@@ -6,9 +6,23 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import codes, fit, fruit, inspect, message, mixed, predict, predict_notices, predictions, refusal, save
+from support import (
+    codes,
+    fit,
+    fruit,
+    inspect,
+    message,
+    messages,
+    mixed,
+    predict,
+    predict_notices,
+    predictions,
+    refusal,
+    save,
+)
 
 from selector.model.columns.dates import Dates
+from selector.model.columns.decimal_mark import NumberStyle
 from selector.model.columns.numbers import parse_numbers
 
 RANDOM = np.random.default_rng(0)
@@ -132,3 +146,80 @@ def test_huge_values_do_no_harm():
     frame = fruit().astype({"width": object})
     frame.loc[[3, 8], "width"] = ["1e308", "-9e200"]
     assert fit(frame)["score"]["value"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        (["950", "1.2K", "3M", "1.5 bn"], [950, 1_200, 3e6, 1.5e9]),
+        (["$2M", "($1.5M)", "$ -"], [2e6, -1.5e6, 0]),
+        (["800", "1.2w", "3千"], [800, 12_000, 3_000]),
+        (["12 m", "13 m", "14 m", "15 m", "16"], [12, 13, 14, 15, 16]),
+        (["10 CR", "4 DR", "△3"], [10, -4, -3]),
+        (["10", "4 CR"], [10, -4]),
+        (["30 min", "45 min", "2 h", "1h 30m", "PT1M30S"], [30, 45, 120, 90, 1.5]),
+        (["0 days 01:30:00", "2 days 00:00:36", "1 day, 1:00:00", "2小时30分"], [1.5, 48.01, 25, 2.5]),
+        (
+            ["9:30 AM", "12:15 am", "3pm", "下午3:30", "中午11:30", "中午1:00", "18:45"],
+            [9.5, 0.25, 15, 15.5, 11.5, 13, 18.75],
+        ),
+        (["45:00", "1:30:00"], [0.75, 1.5]),
+    ],
+    ids=lambda typed: str(typed[1]),
+)
+def test_a_column_of_suffixes_signs_or_times(typed, values):
+    parsed, failed = parse_numbers(cells(*typed), ".", NumberStyle(cells(*typed)).unit)
+    np.testing.assert_allclose(parsed, values)
+    assert not len(failed)
+
+
+@given(st.timedeltas(datetime.timedelta(days=-400), datetime.timedelta(days=400)), st.sampled_from([str, pd.Timedelta]))
+def test_any_duration_reads_back(duration, form):
+    assert parse_numbers(cells(str(form(duration))), ".", "s")[0][0] == pytest.approx(
+        duration.total_seconds(), abs=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "1er février 2024", "jeudi 1 fevrier 2024", "1 févr. 2024", "Do., 1. Februar 2024", "1 de febrero de 2024",
+        "quinta-feira, 1 de fevereiro de 2024", "1 febbraio 2024", "1 февраля 2024 г.", "1 lutego 2024", "1 Şubat 2024",
+        "01FEB2024", "February 1st, 2024", "2024년 2월 1일", "2024年1月31日 晚上12:00", "2024年2月1日 凌晨12:00",
+    ],
+)  # fmt: skip
+def test_a_day_in_the_main_languages(typed):
+    assert Dates(cells(typed)).seconds(True, None)[0][0] == pd.Timestamp("2024-02-01").timestamp()
+
+
+def test_suffixes_in_a_later_file_follow_the_sizes_of_training():
+    frame = pd.DataFrame({"fans": WHOLE * 10_000, "label": np.where(WHOLE > 450, "many", "few")})
+    fit(frame)
+    for typed in (["950", "800K", "8M"], ["1K", "800K", "8000K"]):
+        assert predictions(pd.DataFrame({"fans": typed})) == ["few", "few", "many"]
+
+
+def test_a_stray_decimal_comma_does_not_change_other_rows():
+    fit(pd.DataFrame({"cost": [f"{n * 10:,}" for n in WHOLE], "label": np.where(WHOLE > 450, "dear", "cheap")}))
+    assert predictions(pd.DataFrame({"cost": ["8,000", "7,500", "1,5"]})) == ["dear", "dear", "cheap"]
+
+
+@pytest.mark.parametrize(
+    ("options", "sep"), [("1 2 3 4 5 11", ","), ("Email Phone Post Chat Fax", ";"), ("电话 邮件 微信 短信 上门", "、")]
+)
+def test_each_ticked_option_counts_by_itself(options, sep):
+    first, *others = options = options.split()
+    random = np.random.default_rng(0)
+    ticks = [
+        [one for one in options if one in chosen] for chosen in (random.choice(options, 1 + n % 3) for n in range(120))
+    ]
+    report = fit(pd.DataFrame({"ways": map(sep.join, ticks), "label": [first in row for row in ticks]}))
+    assert "lists some of" in report["columns"][0]["reason"]
+    assert predictions(pd.DataFrame({"ways": [sep.join([*others[:3], first]), sep.join(others)]})) == ["True", "False"]
+
+
+def test_a_text_that_is_cut_gets_a_word():
+    frame = messages(40)
+    frame.loc[6, "message"] *= 500
+    assert "1 cell ran past 20,000 characters" in message(fit(frame), "long-text")
+    assert "(line 8)" in predict_notices(frame)

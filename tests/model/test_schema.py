@@ -2,19 +2,26 @@
 
 import io
 import json
+import pickle
 import re
 from dataclasses import replace
 from functools import reduce
+from numbers import Number
 from operator import getitem
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import ALGORITHMS, ROOT, refusal
+from typer.testing import CliRunner
 
 from selector import ClassifyError
+from selector.cli.main import app
 from selector.model import file as modelfile
 from selector.model.model import Model
+from selector.model.pickle_scan import find_foreign_name
 from selector.model.reasons.rows import reasons
 from selector.tables.records import Records
 
@@ -104,3 +111,47 @@ def test_a_report_of_the_wrong_shape_is_refused():
 def test_no_answer_depends_on_the_report(algorithm):
     model = Model.load(CURRENT / f"{algorithm}.joblib")
     np.testing.assert_array_equal(Model(model.state, {}).answer(ROWS).probabilities, model.answer(ROWS).probabilities)
+
+
+def test_no_value_in_the_report_leads_to_a_crash():
+    file, values = modelfile.read(CURRENT / "knn.joblib"), [-1, 0, 10**400, float("nan"), "", [], {}]
+    random, paths = np.random.default_rng(0), list(paths_in(file.report))
+    for path in paths:
+        report = json.loads(file.report_json)
+        alike = [
+            value for value in values if isinstance(value, Number) == isinstance(reduce(getitem, path, report), Number)
+        ]
+        reduce(getitem, path[:-1], report)[path[-1]] = alike[random.integers(len(alike))]
+        Path("model.joblib").write_bytes(pickle.dumps(replace(file, report_json=json.dumps(report))))
+        result = CliRunner().invoke(app, ["explain"], catch_exceptions=False)
+        assert result.exit_code == 0 or "damaged model" in result.stderr, path
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\x80\x04Nr\x00\xe1\xf5\x05.",
+        b"\x80\x04})" + b"\x85" * 500_000 + b"Ns.",
+        b"\x80\x04}N" + b"2\x86" * 60 + b"Ns.",
+    ],
+    ids=["far memo", "deep key", "doubling key"],
+)
+def test_a_pickle_that_would_grow_is_refused_before_loading(data):
+    Path("model.joblib").write_bytes(data)
+    with pytest.raises(ValueError, match="too large"):
+        find_foreign_name(data, modelfile.RESTORE)
+    assert "damaged" in refusal("explain")
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from(["sgd", "knn", "boosted-trees"]),
+    st.floats(0, 0.999),
+    st.integers(0, 400),
+    st.binary(min_size=1, max_size=4),
+)
+def test_damaged_bytes_under_a_sound_checksum_are_refused_or_harmless(algorithm, which, where, damage):
+    file = modelfile.read(CURRENT / f"{algorithm}.joblib")
+    arrays, position = list(file.arrays), int(which * len(file.arrays))
+    arrays[position] = arrays[position][:where] + damage + arrays[position][where + len(damage) :]
+    is_refused(replace(file, arrays=arrays))

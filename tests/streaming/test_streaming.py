@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from support import (
     COMMAND,
@@ -24,6 +25,11 @@ from support import (
     run_process,
     save,
 )
+
+from selector.progress import Progress
+from selector.streaming.spill import spill
+from selector.tables.frames import plain_cells
+from selector.tables.table import Table
 
 TINY = ("--memory", "1MB")
 
@@ -150,3 +156,26 @@ def test_a_signal_removes_temporary_files_and_keeps_the_earlier_one(number, comm
         assert (process.stderr.read().startswith("Error: Stopped"), process.wait()) == (True, 128 + number)
     assert Path("out").read_text() == "earlier"
     assert not [*spill_folder.iterdir(), *Path().glob(".*")]
+
+
+def test_streaming_leaves_out_a_rising_id_and_learns_from_few_rows():
+    frame = readings(6_000).reset_index(drop=True)
+    frame.insert(0, "ticket", np.random.default_rng(0).integers(1, 20, 6_000).cumsum())
+    in_memory, streamed = (fit(frame, "--algorithm", "sgd", *options) for options in ([], ["--memory", "100KB"]))
+    assert streamed["columns"] == in_memory["columns"]
+    assert streamed["columns"][0]["kind"] == "id"
+    assert streamed["score"]["value"] == pytest.approx(in_memory["score"]["value"], abs=0.03)
+
+
+def test_shards_hold_every_cell_in_little_more_room_than_csv():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(2, size=(2_000, 150))).add_prefix("x")
+    typed = pa.Table.from_pandas(frame.astype({"x1": float}).assign(x2="é", x3=np.where(frame["x3"], 0.5, np.nan)))
+    for cells in (pa.Table.from_pandas(frame), typed):
+        table = Table(pa.table([plain_cells(one) for one in cells.columns], names=cells.column_names), np.arange(2_000))
+        for rows in (table, table.as_strings()):
+            batches = [(rows.slice(start, start + 500), None) for start in range(0, 2_000, 500)]
+            with spill(batches, 0, 2**22, 0, 2, Progress()) as shards:
+                assert sum(file.stat().st_size for file in shards.folder.iterdir()) < 1.5 * len(frame.to_csv())
+                assert len(shards.shards) > 2
+                assert Table.concat(list(shards.tables())).in_file_order().cells.equals(rows.cells)

@@ -1,40 +1,42 @@
 """Files as people save them give the same cells as a clean one, or a message that names the cause."""
 
+import bz2
 import codecs
 import csv
 import gzip
 import io
 import json
+import lzma
 import zipfile
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import xlwt
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import codes, fit, fruit, inspect, message, messages, mixed, predict, predictions, refusal, run, save
+from support import (
+    codes,
+    fit,
+    fruit,
+    inspect,
+    joined,
+    message,
+    messages,
+    mixed,
+    predict,
+    predictions,
+    read,
+    refusal,
+    run,
+    save,
+)
 
 from selector import ClassifyError
-from selector.options import ReadOptions
-from selector.tables.dataset import open_dataset
-from selector.tables.expected import Expected
 from selector.tables.formats import text, workbook
-from selector.tables.table import Table
 
 CLEAN = mixed(40).to_csv(index=False, lineterminator="\n")
 HEADER, *LINES = CLEAN.splitlines()
-
-
-def read(name, **options):
-    with open_dataset(name, ReadOptions(**options), Expected()) as dataset:
-        table = Table.concat([table for table, _ in dataset.batches()]).as_strings()
-    rows = [[cell.strip() for cell in row] for row in zip(*table.cells.to_pydict().values(), strict=True)]
-    return table.names, rows
-
-
-def joined(*lines):
-    return "\n".join(lines) + "\n"
 
 
 def zipped(members):
@@ -62,6 +64,8 @@ FORMS = {
     "mark": (codecs.BOM_UTF8 + CLEAN.encode(), None),
     "utf-16": (CLEAN.encode("utf-16"), None),
     "gzip": (gzip.compress(CLEAN.encode()), None),
+    "bzip2": (bz2.compress(CLEAN.encode()), None),
+    "xz": (lzma.compress(CLEAN.encode()), None),
     "zip": (zipped({"a/data.csv": CLEAN, "__MACOSX/._data.csv": "x"}), None),
     "title": ("Harvest, 2023\n\n" + CLEAN, "title-rows"),
     "padded title": ("Harvest,,,,,,\n,,,,,,\n" + CLEAN, "title-rows"),
@@ -294,11 +298,17 @@ def test_a_random_table_in_a_random_form_reads_back(
     assert found == (names if flags["header"] else ["c1", "c2", "c3", "c4"], [[c.strip() for c in row] for row in rows])
 
 
+ARFF = "@relation r\n@attribute a real\n@attribute b {x,'y z'}\n@data\n1.5,x\n{0 2}\n?,'y z'\n"
+
+
 def _samples():
     frame, parquet, book = mixed(12), io.BytesIO(), io.BytesIO()
     frame.to_parquet(parquet)
     frame.to_excel(book, index=False)
     texts = [CLEAN.encode(), CLEAN.encode("utf-16"), frame.to_json(orient="records", lines=True).encode()]
+    texts += [ARFF.encode(), b"__label__a one two\n__label__b three\n" * 5, b"1 1:0.5 7:2\n-1 2:1e-3 # odd\n" * 5]
+    texts += [b" a | b\n---+---\n 1 | x\n 2 | y\n(2 rows)\n", b"# a b\n1  x\n2  y\n", b"'a','b'\n1,'it\\'s'\n2,'y'\n"]
+    texts += [b'a,b\n,Response\n"{""ImportId"":1}",\n1,x\n2,y\n', b"a\tb\nc\td\n\tclass\n1\tx\n2\ty\n"]
     return [*texts, gzip.compress(CLEAN.encode()), zipped({"a": CLEAN}), parquet.getvalue(), book.getvalue(), b""]
 
 
@@ -306,6 +316,7 @@ SAMPLES = _samples()
 DAMAGE = st.binary(max_size=6) | st.sampled_from([b'"', b"\n", b"\r", b",", b"\0", b"\t", b'"\n'])
 
 
+@settings(max_examples=300)
 @given(st.integers(0, len(SAMPLES) - 1), st.lists(st.tuples(st.floats(0, 1), st.integers(0, 4000), DAMAGE), max_size=4))
 def test_damaged_bytes_give_a_table_or_our_own_error(sample, edits):
     data = SAMPLES[sample]

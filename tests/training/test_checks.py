@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -96,3 +97,30 @@ def test_suspects_are_the_flipped_rows(options):
     top = pd.read_csv("suspects.csv")[:5]
     assert sorted(top["line"]) == [row + 2 for row in flipped]
     assert (top["suggested"] != top["label"]).all()
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "says"),
+    [
+        ("height", "", "cells are empty"),
+        ("height", 0, "cells are zero"),
+        ("height", 9_999, "far outside"),
+        ("line", "N/A", "cells are empty"),
+    ],
+)
+def test_a_quarter_of_a_column_gone_wrong_is_named(column, value, says):
+    def rows(seed):
+        return fruit(400, seed).assign(line=["north", "north", "south", "south"] * 100).astype(object)
+
+    fit(rows(0), "--algorithm", "naive-bayes")
+    new = rows(1)
+    assert predict_notices(new) == ""
+    new.loc[::4, column] = value
+    assert re.search(f'"{column}" has moved: 25% of its .*{says}', " ".join(predict_notices(new).split()))
+
+
+def test_a_shift_in_the_answers_is_named():
+    fit(fruit(400))
+    assert '20% of these rows got "pear", against 50%' in " ".join(
+        predict_notices(fruit(400, 1).drop(index=range(1, 300, 2))).split()
+    )

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from support import codes, evaluate, fit, fruit, noise, readings
 
@@ -56,3 +57,21 @@ def test_only_a_model_that_has_learned_gets_room_for_more_rows():
         score = fit(frame, "--algorithm", "linear-svc")["score"]
         excess = (score["high"] - score["value"]) - (score["value"] - score["low"])
         assert excess > room if room else abs(excess) < 0.002
+
+
+def test_many_repeats_get_both_figures_and_true_confidence():
+    distinct = noise(1_500, columns=6)
+    distinct["label"] = np.where(distinct["f0"] + np.random.default_rng(1).normal(0, 1.5, 1_500) > 0, "a", "b")
+    drawn = [distinct.sample(1_700, replace=True, random_state=seed) for seed in (0, 1)]
+    stated, tested = fit(drawn[0], "--algorithm", "knn")["score"], evaluate(drawn[1])
+    assert stated["value"] < 0.75 < tested["score"]["value"] < stated["high"]
+    assert stated["with_repeats"] == pytest.approx(tested["score"]["value"], abs=0.03)
+    assert sum(one["rows"] * abs(one["confidence"] - one["correct"]) for one in tested["calibration"]) / 1_700 < 0.04
+    assert "learned-rows" not in codes(tested)
+
+
+def test_where_repeats_are_natural_the_figure_for_unseen_rows_is_given_too():
+    cells = np.random.default_rng(0).integers(5, size=(900, 4))
+    labels = np.random.default_rng(1).integers(2, size=(5,) * 4)[tuple(cells.T)]
+    score = fit(pd.DataFrame(cells).add_prefix("q").assign(label=labels), "--algorithm", "knn")["score"]
+    assert score["without_repeats"] < 0.6 < 0.75 < score["value"]

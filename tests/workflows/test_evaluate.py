@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support, recall_score
-from support import EXAMPLES, evaluate, fit, fruit, noise, predictions, readings, refusal, run, save
+from support import EXAMPLES, codes, evaluate, fit, fruit, message, noise, predictions, readings, refusal, run, save
 
 
 def test_evaluate_agrees_with_scikit_learn_and_names_unseen_labels():
@@ -32,3 +32,14 @@ def test_the_confusion_table_stays_readable_with_77_classes():
     assert len(shown.splitlines()) < 110
     fit(EXAMPLES / "wine.csv")
     assert "actual class down" in run("evaluate", "model.joblib", EXAMPLES / "wine.csv").stdout
+
+
+def test_evaluate_says_when_rows_were_learned_and_when_the_score_has_fallen():
+    fit(fruit(200))
+    assert codes(evaluate(fruit(200, 1))) == []
+    partly = evaluate(pd.concat([fruit(200)[:60], fruit(140, 1)]))
+    assert "About 30% of these rows" in message(partly, "learned-rows")
+    assert partly["verdict"].startswith("Do not trust this score")
+    changed = fruit(200, 1)
+    changed.loc[:59, "label"] = "apple"
+    assert codes(evaluate(changed)) == codes(evaluate(changed, "--metric", "accuracy")) == ["score-fallen"]

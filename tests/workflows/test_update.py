@@ -1,10 +1,25 @@
 import json
+import subprocess
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import checkerboard, codes, evaluate, fit, fruit, message, messages, predictions, refusal, run, save
+from support import (
+    COMMAND,
+    checkerboard,
+    codes,
+    evaluate,
+    fit,
+    fruit,
+    message,
+    messages,
+    predictions,
+    refusal,
+    run,
+    save,
+)
 
 
 def update(frame, *options):
@@ -74,3 +89,35 @@ def test_new_rows_of_one_group_are_learned_but_not_scored():
     fit(fruit().assign(farm=np.arange(120) // 6), "--algorithm", "sgd", "--group", "farm")
     report = update(fruit(60, 1).assign(farm=99))
     assert (report["rows"], "none of the new rows can be held out" in message(report, "score-outdated")) == (180, True)
+
+
+def test_rows_no_later_than_those_learned_are_not_scored():
+    fit(fruit().assign(week=np.arange(120) // 6), "--algorithm", "sgd", "--time", "week", "--ignore", "week")
+    assert "as late as the new ones" in message(update(fruit(60, 1).assign(week=np.arange(60) // 6)), "score-outdated")
+    assert "score-outdated" not in codes(update(fruit(60, 2).assign(week=np.arange(60) + 20)))
+    assert "score-outdated" in codes(update(fruit(60, 3).assign(week=np.arange(60) + 20)))
+
+
+def test_overlapping_updates_take_turns_and_a_replaced_model_is_kept():
+    def reading():
+        """More than a pipe holds is written, so it has loaded the model by then."""
+        slow = subprocess.Popen([*COMMAND, "update", "model.joblib", "-"], stdin=PIPE, stdout=DEVNULL, stderr=PIPE)
+        slow.stdin.write(fruit(8_000, 1).to_csv(index=False).encode())
+        return slow
+
+    fit(fruit(), "--algorithm", "naive-bayes")
+    with (
+        reading() as slow,
+        subprocess.Popen(
+            [*COMMAND, "update", "model.joblib", save(fruit(50, 2))], stdout=DEVNULL, stderr=PIPE
+        ) as quick,
+    ):
+        assert b"Waiting" in quick.stderr.readline()
+        slow.communicate()
+        quick.communicate()
+    assert json.loads(run("explain", "--json").stdout)["rows"] == 8_170
+
+    with reading() as slow:
+        fit(fruit(70), "--algorithm", "naive-bayes")
+        assert b"was replaced" in slow.communicate()[1]
+    assert json.loads(run("explain", "--json").stdout)["rows"] == 70

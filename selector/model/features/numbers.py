@@ -13,7 +13,7 @@ from selector.model.features.base import Block, Encoded, Encoder, Encoders
 from selector.model.saved import Saved, check_floats, check_indices
 from selector.workers import gen_batches
 
-_MAX_FITTED_ROWS = 50_000
+_MAX_FITTED_ROWS, _FITTED_CELLS = 50_000, 2_000_000
 _CHUNK_CELLS = 250_000  # small enough to stay in the processor's cache
 _SPREAD_QUANTILES = 0.1, 0.9
 _MIN_SPREAD = 1e-200
@@ -65,6 +65,12 @@ def _compress(numbers: np.ndarray, median: np.ndarray, spread: np.ndarray) -> np
     return spreads
 
 
+def _statistics(numbers: np.ndarray) -> np.ndarray:
+    median, spread = _median_and_spread(numbers)
+    compressed = _compress(numbers, median, spread)
+    return np.array([median, spread, compressed.mean(axis=0), np.maximum(compressed.std(axis=0), _MIN_DEVIATION)])
+
+
 class NumberScaler(Encoder):
     """One standardised value for each number and each part of a date, then the missing indicators."""
 
@@ -94,9 +100,9 @@ class NumberScaler(Encoder):
         cls, columns: Sequence[Column], values: Sequence[Values], n_classes: int
     ) -> tuple[Self, np.ndarray]:
         numbers = _stack(values, positions_of(columns, "number"), positions_of(columns, "date"))
-        median, spread = _median_and_spread(thin(numbers))
-        compressed = _compress(thin(numbers), median, spread)
-        mean, deviation = compressed.mean(axis=0), np.maximum(compressed.std(axis=0), _MIN_DEVIATION)
+        some = thin(numbers)
+        batches = gen_batches(max(some.shape[1], 1), _FITTED_CELLS // len(some))
+        median, spread, mean, deviation = np.hstack([_statistics(some[:, batch]) for batch in batches])
         scaler = cls(cls.State(median, spread, mean, deviation, np.flatnonzero(np.isnan(numbers).any(axis=0))), columns)
         return scaler, scaler._scale(numbers)
 

@@ -7,12 +7,12 @@ from typing import Any, Literal
 import numpy as np
 
 from selector.model.learners.distance import DistanceLearner, Space
-from selector.model.saved import PositiveCount, Saved, check_floats, check_indices, require
+from selector.model.saved import Positive, PositiveCount, Saved, check_floats, check_indices, require
 
 Weights = Literal["uniform", "distance"]
 
-_MIN_DISTANCE = 1e-3
-_PRIOR_VOTES = 0.25  # spread over the classes, so that none has a share of zero
+MIN_DISTANCE = 1e-3  # a nearer row is a duplicate
+FEW_PRIOR_VOTES = 0.25
 _TIE_BREAKER = 2.0**-20
 
 
@@ -24,6 +24,8 @@ class KNeighbors(DistanceLearner):
         points: np.ndarray  # shuffled
         y: np.ndarray
         rows: np.ndarray  # the training row behind each point
+        prior_votes: Positive = FEW_PRIOR_VOTES  # spread over the classes, so that none has a share of zero
+        duplicate_scale: Positive = 1.0  # of the scores of a row that repeats a training row
 
     state: State
 
@@ -57,18 +59,23 @@ class KNeighbors(DistanceLearner):
         return self._index.kneighbors(np.column_stack([points, np.zeros(len(points))]), min(k, len(self.state.y)))
 
     def scores_by_k(
-        self, distances: np.ndarray, found: np.ndarray, weights: Weights, ks: Sequence[int]
+        self, distances: np.ndarray, found: np.ndarray, weights: Weights, ks: Sequence[int], prior_votes: float
     ) -> Iterator[np.ndarray]:
         """The log of each class's share of the votes, for each of the rising `ks`, from one `kneighbors` query."""
-        votes = 1 / np.maximum(distances, _MIN_DISTANCE) if weights == "distance" else np.ones_like(distances)
+        votes = 1 / np.maximum(distances, MIN_DISTANCE) if weights == "distance" else np.ones_like(distances)
         y, rows = self.state.y[found], np.arange(len(found))
         totals = np.zeros((len(found), self.n_classes), dtype=np.float32)
         for k in range(1, ks[-1] + 1):
             totals[rows, y[:, k - 1]] += votes[:, k - 1]
             if k in ks:
                 shares = totals / totals.sum(axis=1, keepdims=True)
-                yield np.log((shares * k + self._priors * _PRIOR_VOTES) / (k + _PRIOR_VOTES))
+                yield np.log((shares * k + self._priors * prior_votes) / (k + prior_votes))
+
+    def score_neighbors(self, distances: np.ndarray, found: np.ndarray) -> np.ndarray:
+        state = self.state
+        scores = next(self.scores_by_k(distances, found, state.weights, [found.shape[1]], state.prior_votes))
+        scores[distances[:, 0] < MIN_DISTANCE] *= state.duplicate_scale
+        return scores
 
     def score_points(self, points: np.ndarray) -> np.ndarray:
-        distances, found = self.kneighbors(points, self.state.k)
-        return next(self.scores_by_k(distances, found, self.state.weights, [found.shape[1]]))
+        return self.score_neighbors(*self.kneighbors(points, self.state.k))

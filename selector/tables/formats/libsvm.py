@@ -22,7 +22,7 @@ _LABEL = rb"[-+]?[\d.][\d.,e+]*+"
 _PAIRS = rb"([ \t]*+(qid|\d++):[-+.\deE]++)++"
 # Lines of a number and some times of day are no such file.
 START = (
-    rb"(\xef\xbb\xbf)?(\s|#.*\n|" + _LABEL + rb" *\r?\n)*+(?![\d.]+( +\d\d?:[0-5]\d)+\s+[\d.]+( +\d\d?:[0-5]\d)+\s)"
+    rb"(\xef\xbb\xbf)?(\s|#.*\n|" + _LABEL + rb" *\r?\n)*+(?!([\d.]+( +\d\d?:[0-5]\d)+\s+){8})"
     rb"(" + _LABEL + rb"[ \t]" + _PAIRS + rb"|\d++:[-+.\deE]++[ \t]" + _PAIRS + rb")[ \t]*(#|\r?\n|\d*:?\Z)"
 )
 _INDEX = re.compile(r"(?<!\S)([0-9]{1,10}):")

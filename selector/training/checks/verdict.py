@@ -22,7 +22,7 @@ _GRADES = [
     (0.9, "very reliable"),
     (_GOOD, "good"),
     (0.3, "useful but often wrong"),
-    (0.0, "weak, though better than guessing"),
+    (0.0, "better than guessing, but weak"),
 ]
 _ROUGH_INTERVAL = 0.2
 _MISSED_RECALL = 0.3
@@ -72,11 +72,18 @@ def _about_a_class(one: ClassEntry) -> str:
     )
 
 
+def _rows_meant(score: Score, codes: set[str]) -> str:
+    """Where the model does better on other rows than the stated score is for."""
+    if "subjects" in codes:
+        return " on new subjects"
+    gains_by_repeats = score.get("with_repeats", 0) > score["value"] + _SLIGHT_LEAD
+    return " on rows that it has not seen" * gains_by_repeats
+
+
 def _doubt(score: Score, codes: set[str]) -> str | None:
     """What makes the score itself misleading."""
     if NO_BETTER in codes:
-        where = " on new subjects" if "subjects" in codes else ""
-        return f"Do not trust this model{where}: it has not been shown to beat guessing."
+        return f"Do not trust this model{_rows_meant(score, codes)}: it has not been shown to beat guessing."
     if LEAK in codes:
         return "Do not trust this score yet: a column may give the answer away. See the leak notice."
     if "learned-rows" in codes:
@@ -92,7 +99,7 @@ def verdict(assessment: Assessment, notices: Sequence[Notice]) -> str:
         return doubt
     skill = _skill(score, score["low"])  # by the low end, so that few rows cannot earn high praise
     grade = next(words for least, words in _GRADES if skill >= least)
-    where = " on new subjects" if "subjects" in codes else " on data like this" * (skill >= _GOOD)
+    where = _rows_meant(score, codes) or " on data like this" * (skill >= _GOOD)
     commonest, share = commonest_class(assessment)
     others = [one for one in assessment["per_class"] if one["label"] != commonest]
     accuracy, weakest = score["accuracy"], min(others, key=lambda one: (one["f1"], -one["rows"]))

@@ -1,0 +1,73 @@
+"""Rows that share a subject."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import codes, evaluate, fit, fruit, message, noise, predict_notices, run, save
+
+
+def visits(name, spell="P{}".format, first=0, count=40, columns=4):
+    """Five near-copies for each subject, with one random label."""
+    frame = noise(count, first, columns).assign(**{name: [spell(first + n) for n in range(count)]})
+    frame = pd.concat([frame] * 5, ignore_index=True)
+    frame.iloc[:, :columns] += np.random.default_rng(0).normal(0, 0.03, (5 * count, columns)).round(4)
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("name", "spell", "options"),
+    [
+        ("patient_id", "P{}".format, []),
+        ("subject", int, []),
+        ("患者编号", int, ["--ignore", "患者编号"]),
+        ("who", "K{:03}".format, []),
+    ],
+)
+def test_the_score_is_for_new_subjects_with_the_one_for_known_ones_beside_it(name, spell, options):
+    report = fit(visits(name, spell), *options)
+    assert report["score"]["value"] < 0.7
+    assert report["score"]["known_subjects"] > 0.9
+    assert f'"{name}"' in message(report, "subjects")
+    assert "on new subjects" in report["verdict"]
+    assert "leak" not in codes(report)
+    assert "on more rows of known subjects" in " ".join(run("explain").stdout.split())
+    assert name not in predict_notices(visits(name, spell, first=100))
+
+
+def test_the_model_is_chosen_for_new_subjects_where_they_can_be_told():
+    def rows(first):
+        frame = visits("patient_id", first=first, count=80, columns=8)
+        return frame.assign(label=np.tile(frame["f0"][:80] + noise(80, first + 1)["f0"] * 0.7 > 0, 5))
+
+    report = fit(rows(0))
+    assert report["score"]["low"] < evaluate(rows(100))["score"]["value"] < report["score"]["high"]
+    assert report["score"]["value"] < report["score"]["known_subjects"]
+    assert report["parameters"].get("k") != 1
+
+
+def test_an_id_whose_rows_are_unrelated_is_no_subject():
+    assert "subjects" not in codes(fit(fruit(200).assign(store_id=np.random.default_rng(0).integers(30, size=200))))
+
+
+def test_a_category_that_decides_the_label_is_no_subject():
+    shop = np.random.default_rng(0).integers(30, size=300)
+    report = fit(noise(300).assign(store_id=shop, label=shop % 2))
+    assert (report["score"]["value"] > 0.9, "subjects" in codes(report)) == (True, False)
+
+
+def test_streaming_finds_subjects_too():
+    report = fit(visits("patient_id", count=30, columns=60), "--algorithm", "sgd", "--memory", "10KB")
+    assert report["score"]["value"] < 0.7 < report["score"]["known_subjects"]
+
+
+def test_update_finds_subjects_and_knows_those_that_it_learned():
+    def update(frame):
+        return json.loads(run("update", "model.joblib", save(frame, "more.csv"), "--json").stdout)
+
+    frame = visits("patient_id", columns=60)
+    fit(frame[:40], "--algorithm", "naive-bayes")
+    assert '"patient_id" kept in one fold' in update(visits("patient_id", first=100, columns=60))["score"]["method"]
+    fit(frame[:120], "--algorithm", "naive-bayes")
+    assert 'share their "patient_id"' in message(update(frame[120:]), "score-outdated")
