@@ -9,7 +9,7 @@ NoticeCode = Literal[
     "unparsed-cells", "unseen-categories", "unlabelled-rows", "similar-labels", "unseen-labels", "undated-rows",
     "no-target", "sampled", "time-limit", "score-outdated", "unsure", "formula",
     "merged-cells", "uncalculated-cells", "long-text", "several-labels", "label-spelling", "second-target",
-    "subjects", "learned-rows", "score-fallen", "unscored-classes",
+    "subjects", "learned-rows", "score-fallen", "unscored-classes", "comment-rows",
 ]  # fmt: skip
 
 

@@ -8,6 +8,7 @@ from selector.report import Notice, NoticeCode, notice
 _MESSAGES = {
     "empty-rows": "skipped {rows} with no values (first: {place}).",
     "repeated-header": "skipped {rows} repeating the header (first: {place}).",
+    "comment-rows": "skipped {rows} that held only a comment after # (first: {place}).",
     "totals-row": "skipped {rows} of totals or remarks below the table (first: {place}). "
     "If that is data, move it further up.",
     "short-rows": "{rows} had fewer cells than the header (first: {place}), so the last columns count as "

@@ -80,6 +80,12 @@ LAYOUTS = {
     "types": under(["discrete", "continuous", "continuous", "discrete"], ["meta", "", "", "class"], sep="\t"),
     "ruled_line": under(["----", "-----", "------", "-----"], sep=";"),
     "units_or_descriptions": under(["Sort of tree", "Width at the waist", "Height to the stalk", "Kind"]),
+    "descriptions and units": under(
+        ["Sort of tree", "Width at the waist", "Height to the stalk", "Kind"], ["", "cm", "cm", ""]
+    ),
+    "comments between rows": lambda frame: joined(*lines(frame)[:9], "# after lunch", *lines(frame)[9:]),
+    "psql, unaligned": lambda frame: joined(*lines(frame, "|"), "(36 rows)"),
+    "Chinese commas": lambda frame: joined(*lines(frame, "，")),
     "header again": with_header_again,
     "psql": drawn(" | ", ("-", "-", "-+-", "-"), " ", foot=["(36 rows)", ""]),
     "mysql": drawn(" | ", ("+-", "-", "-+-", "-+"), "| ", " |", boxed=True, foot=["36 rows in set (0.00 sec)"]),
@@ -138,6 +144,24 @@ def test_parts_that_share_a_name_take_their_question():
     assert list(kinds(report)) == ["Shop: price", "Shop: speed", "Site: price", "Site: speed"]
 
 
+def test_the_wording_of_questions_is_no_row_among_categories():
+    rows = [f"{['agree', 'disagree'][i % 2]},{'ab'[i // 2 % 2]}" for i in range(30)]
+    assert inspect(save(joined("Q1,Q2", "I like it a lot,Would you return?", *rows)))["classes"] == {"a": 16, "b": 14}
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "cells"),
+    [
+        ("# of items,note,n", "{0},x,1", ["0", "x", "1"]),
+        ("# of items,note,n", "{0},x\\, y,1", ["0", "x, y", "1"]),
+        ("# of items   note    n", "{0}            x y     1", ["0", "x y", "1"]),
+    ],
+)
+def test_marks_and_spaces_that_belong_to_cells_stay(header, row, cells):
+    names, rows = read(save(joined(header, *map(row.format, range(9)))))
+    assert (names, rows[0]) == (["# of items", "note", "n"], cells)
+
+
 def test_orange_flags_give_the_target_and_the_kinds():
     frame = FRAME.assign(sort=[str(i % 3) for i in range(36)]).rename(columns={"label": "kind"}).iloc[:, ::-1]
     report = inspect(save(under(["d", "c", "c", "d"], ["class", "ignore", "", ""], sep="\t")(frame)))
@@ -161,6 +185,8 @@ def test_texts_with_as_many_words_each_are_one_column():
     frame = messages(40)
     fit(frame.rename(columns={"message": "the message"}))
     assert predictions(save(joined("the message", *frame["message"]), "new.txt")) == list(frame["label"])
+    drawn = joined(" the message", "-" * 40, *frame["message"], "(40 rows)")
+    assert predictions(save(drawn, "new.txt")) == list(frame["label"])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from selector.errors import ClassifyError
 from selector.spelling import fold
 from selector.tables.cells import looks_like_value
 from selector.tables.formats.base import Reader
+from selector.tables.formats.console import is_row_count
 from selector.tables.formats.dialect import Dialect, Record
 from selector.tables.formats.last_row import cut_off
 from selector.tables.irregular import IrregularRows
@@ -62,6 +63,12 @@ class RecordParser:
             raise cut_off(file, first_line + records[-1].start)
         if is_last and count > 1:
             self._drop_footer(records, first_line, irregular)
+        if count > 1 and (
+            comments := [one for one in records if len(one.cells) == 1 and self._is_comment(one.cells[0])]
+        ):
+            irregular.add("comment-rows", len(comments), f"{file}, line {first_line + comments[0].start:,}")
+            starts = {one.start for one in comments}
+            records = [one for one in records if one.start not in starts]
         rows = [
             cells if len(cells) == count else self.reader.fit_to_width(cells, first_line + start, irregular)
             for cells, start, _ in records
@@ -83,6 +90,9 @@ class RecordParser:
         name, expected = self.reader.layout.names[0], self.reader.request.expected
         return expected.has_category(name, cell) or fold(name) in map(fold, expected.texts)
 
+    def _is_comment(self, line: str) -> bool:
+        return line.startswith("#") and not self._may_be_data(line)
+
     def _drop_footer(self, records: list[Record], first_line: int, irregular: IrregularRows) -> None:
         """Remove closing remarks: lines with no separator, set apart or in a table of three columns or more."""
         top = len(records)
@@ -92,6 +102,7 @@ class RecordParser:
         if not footer or any(looks_like_value(record.cells[0]) for record in footer):
             return
         is_set_apart = not filled(records[top].cells) or footer[0].cells[0].startswith(("#", "`"))
+        is_set_apart = is_set_apart or is_row_count(footer[0].cells[0])
         is_remark = len(self.reader.layout.names) > 2 and not any(self._may_be_data(one.cells[0]) for one in footer)
         if is_set_apart or is_remark:
             irregular.add("totals-row", len(footer), f"{self.reader.file}, line {first_line + footer[0].start:,}")

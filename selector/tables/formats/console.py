@@ -5,6 +5,7 @@ from functools import partial
 from unicodedata import east_asian_width
 
 from selector.errors import ClassifyError
+from selector.tables.expected import Expected
 from selector.tables.formats.dialect import Dialect
 
 _RULE_CHARACTERS, _STROKE = re.compile(r"[-=+|: ─-╿]+"), re.compile(r"[-=─═━]{3}|-[+:]|[+:]-")
@@ -12,7 +13,7 @@ _DASHES = re.compile(r"-+")
 _BAR = re.compile(r"(?<!\\)[|│┃┆║]")
 _ROW_COUNT = re.compile(
     r"\(\d+ (rows?( affected)?|行记录)\)|\d+ rows? (in set|selected)\b.*|only showing top \d+ rows?|shape: \(.*\)"
-    r"|[│|] *\d+ rows\b[^│|]*[│|]"
+    r"|[│|] *\d+ rows\b[^│|]*[│|]|(mysql|sqlite|MariaDB \S+)>.*|\w+=[#>]"
 )
 _TOP_LINES = 8
 
@@ -21,8 +22,13 @@ def _is_rule(line: str) -> bool:
     return bool(_RULE_CHARACTERS.fullmatch(line.strip()) and _STROKE.search(line))
 
 
+def is_row_count(line: str) -> bool:
+    """Or the console's prompt."""
+    return bool(_ROW_COUNT.fullmatch(line.strip()))
+
+
 def _is_ornament(line: str) -> bool:
-    return not line.strip() or _is_rule(line) or bool(_ROW_COUNT.fullmatch(line.strip()))
+    return not line.strip() or _is_rule(line) or is_row_count(line)
 
 
 def _joined(cells: list[str]) -> str:
@@ -50,17 +56,19 @@ def _cut_at_columns(starts: tuple[int, ...], line: str) -> str | None:
     )
 
 
-def console_dialect(lines: list[str], file: str) -> Dialect | None:
+def console_dialect(lines: list[str], file: str, expected: Expected) -> Dialect | None:
     top = lines[:_TOP_LINES]
     for position in range(1, len(top)):
         rule, above = top[position], top[position - 1]
         if not _is_rule(rule) or _is_ornament(above):
             continue
         spans = list(_DASHES.finditer(rule))
-        if _BAR.search(above):
+        below = next((line for line in top[position:] if not _is_ornament(line)), above)
+        if _BAR.search(above) and _BAR.search(below):
             _refuse_wrapped_cells(lines, rule, file)
             return Dialect("\t", None, rewrite=partial(_cut_at_bars, bool(_BAR.match(above.lstrip()))))
-        if len(spans) > 1 and not rule.strip("- \r\n") and "\t" not in above:
+        is_one_column = expected.from_model and expected.has_name(above)
+        if (len(spans) > 1 or is_one_column) and not rule.strip("- \r\n") and "\t" not in above:
             return Dialect("\t", None, rewrite=partial(_cut_at_columns, (0, *(span.start() for span in spans[1:]))))
     return None
 

@@ -41,8 +41,8 @@ def _skip_preamble(lines: list[str], options: ReadOptions) -> tuple[int, ReadOpt
 
 
 def _separator_name(dialect: Dialect) -> str:
-    if dialect.rewrite and dialect.delimiter == "\t" and not dialect.quote:
-        return "ruled columns"
+    if dialect.rewrite and dialect.delimiter == "\t":
+        return "aligned columns"
     return (SEPARATORS | {ONE_COLUMN: "none", " ": "space"}).get(dialect.delimiter, dialect.delimiter)
 
 

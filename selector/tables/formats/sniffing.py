@@ -17,6 +17,7 @@ _CONVINCING_ROWS, _LAST_ROWS = 10, 50
 _EVEN_SHARE = 0.9  # of the last rows, for spaces to be separators
 _WRAPPED_ROW = re.compile(r'"((?:[^"]++|"")*+)"[,;\t]*(\r?\n?)')
 _TEXT_FORMULA = re.compile(r'(?<![^,;|\t])(?:="((?:[^"]++|"")*+)"|"=""([^"]*+)""")(?![^,;|\t\r\n])')
+_NUMBER_THEN_MORE = re.compile(r"^\d+ +\S")
 _RUN_OF_NUMBERS = re.compile(r"\d +-?[\d.]+ +-?\.?\d")
 
 
@@ -33,6 +34,18 @@ def _without_formulas(line: str) -> str:
 
 def _only_spaces(line: str) -> str:
     return line.replace("\t", " ").strip() + "\n"
+
+
+def _gaps_as_tabs(line: str) -> str:
+    return re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n"
+
+
+def _wide_commas_as_commas(line: str) -> str:
+    return line.replace("，", ",")
+
+
+# Separators that are also common in text, each with the rewrite that makes it one character.
+_LAST_RESORTS = [(" ", _only_spaces), ("\t", _gaps_as_tabs), (",", _wide_commas_as_commas)]
 
 
 @dataclass
@@ -87,7 +100,10 @@ class _Sniffer:
         may_lack_quoting = delimiter in "\t\x01" and self.quotes is None and '"' in "".join(lines)
         if may_lack_quoting and not self._is_well_formed(dialect):
             dialect = replace(dialect, quote=None, escapes=False)
-        return _Fit.of(dialect, lines)
+        fit = _Fit.of(dialect, lines)
+        if f"\\{delimiter}" in top and fit.agreement < 1:  # as MySQL writes a separator inside a cell
+            return max(fit, _Fit.of(replace(dialect, escapes=True), lines), key=lambda one: one.agreement)
+        return fit
 
     def _is_well_formed(self, dialect: Dialect) -> bool:
         fault = dialect.quoting_fault(self.lines)
@@ -117,27 +133,31 @@ class _Sniffer:
         present = [delimiter for delimiter in SEPARATORS if any(delimiter in line for line in top)]
         fits = [self.fit(delimiter) for delimiter in present]
         wrapped = [inner for line in top if (inner := _unwrapped(line)) != line]
+        if len(wrapped) == len(top) and self.quotes is not False:  # separators after the quotes are only padding
+            fits = [fit for fit in fits if any(extent(row) > 1 for row in fit.rows)]
         for delimiter in present if wrapped and self.quotes is not False else []:
             if 2 * sum(delimiter in line for line in wrapped) > len(wrapped):
                 fits.append(self.fit(delimiter, _unwrapped))
         return max(fits, key=self.rank, default=None)
 
-    def spaces_instead_of(self, best: _Fit | None) -> _Fit | None:
-        """Spaces are in most text, so they separate only where they cut the rows evenly and nothing else does."""
+    def last_resort(self, best: _Fit | None) -> _Fit | None:
+        """Spaces and the like separate only where they cut the rows evenly, and nothing else does."""
         if best and best.splits_most and not self._may_be_mistaken(best):
             return None
-        spaces = self.fit(" ", _only_spaces)
-        if spaces.width < 2 or spaces.share_of_last_rows(spaces.width, spaces.width) < _EVEN_SHARE:
-            return None
-        if not (best and best.splits_most):
-            return spaces
-        has_runs = all(any(map(_RUN_OF_NUMBERS.search, row)) for row in best.rows[-_LAST_ROWS:])
-        return spaces if spaces.agreement == 1 and (best.agreement < 1 or has_runs) else None
+        fits = (self.fit(delimiter, rewrite) for delimiter, rewrite in _LAST_RESORTS)
+        even = [fit for fit in fits if fit.width > 1 and fit.share_of_last_rows(fit.width, fit.width) >= _EVEN_SHARE]
+        found = max(even, key=lambda fit: fit.agreement, default=None)
+        if not (found and best and best.splits_most):
+            return found
+        joined = _RUN_OF_NUMBERS if best.dialect.delimiter == "\t" else _NUMBER_THEN_MORE
+        has_joined_cells = all(any(map(joined.search, row)) for row in best.rows[-_LAST_ROWS:])
+        return found if found.agreement == 1 and (best.agreement < 1 or has_joined_cells) else None
 
     def _may_be_mistaken(self, best: _Fit) -> bool:
         """Tabs may only line up some columns, and commas may all be decimal marks."""
         top = "".join(self.lines[:SAMPLE_ROWS])
-        return best.dialect.delimiter == "\t" or (best.dialect.delimiter == "," and not re.search(r"\D,|,\D", top))
+        has_numbers_in_runs = best.dialect.delimiter == "\t" and (best.agreement < 1 or _RUN_OF_NUMBERS.search(top))
+        return bool(has_numbers_in_runs) or (best.dialect.delimiter == "," and not re.search(r"\D,|,\D", top))
 
     def one_column(self) -> Dialect:
         if len(self.expected.positions) == 2 and self.expected.delimiter == "\t" and self.quotes is None:
@@ -146,19 +166,19 @@ class _Sniffer:
 
     def choose(self) -> Dialect:
         best, expected, one_column = self.best_separator(), self.expected, self.one_column()
-        spaces = self.spaces_instead_of(best)
-        if best and not spaces and best.width > 1 and all(extent(row) == 1 for row in best.rows):
+        unusual = self.last_resort(best)
+        if best and not unusual and best.width > 1 and all(extent(row) == 1 for row in best.rows):
             return best.dialect
-        if not (best := spaces or best):
+        if not (best := unusual or best):
             return one_column
         is_named_whole = expected.from_model and self.header_in(_Fit.of(one_column, self.lines[:TOP_ROWS]))[0]
-        if self.rank(best)[0] and not (spaces and is_named_whole):
+        if self.rank(best)[0] and not (unusual and is_named_whole):
             return best.dialect
         if is_named_whole or (expected.from_model and self.header_in(best)[0]):
             return one_column
         if len(expected.positions) == 2:  # one feature and no header: a comma in the text separates nothing
             is_usual = best.dialect.delimiter == expected.delimiter or (
-                len(best.rows) >= _CONVINCING_ROWS and not spaces
+                len(best.rows) >= _CONVINCING_ROWS and not unusual
             )
             return best.dialect if best.width == 2 and best.agreement == 1 and is_usual else one_column
         return best.dialect if best.splits_most else one_column
@@ -168,6 +188,6 @@ def choose_dialect(
     lines: list[str], is_whole_file: bool, file: str, options: ReadOptions, expected: Expected
 ) -> Dialect:
     sniffer = _Sniffer(lines, is_whole_file, options.quotes, expected)
-    if options.delimiter in (None, "|") and (drawn := console_dialect(lines, file)):
+    if options.delimiter in (None, "|") and (drawn := console_dialect(lines, file, expected)):
         return drawn
     return sniffer.fit(options.delimiter).dialect if options.delimiter else sniffer.choose()

@@ -4,17 +4,16 @@ import re
 from collections.abc import Sequence
 
 from selector.spelling import fold
-from selector.tables.cells import is_placeholder
 from selector.tables.layouts.body import is_units
 from selector.tables.layouts.header import Header
 
-_RULE = re.compile(r"[:+]?[-=─]{3,}[-=─:+]*")
+_RULE = re.compile(r"[:+]?[-=─][-=─:+]*")
 _TYPE = re.compile(
     r"continuous|discrete|string|time|[cdst]|numeric|categorical|varchar|text|boolean|bool|str|date|timestamp"
     r"|double|(big|small|tiny)int|integer|(u?int|float|[iuf])(8|16|32|64)|int|float|decimal\(.*\)|<\w{3,4}>"
 )
 _ORANGE_FLAG = re.compile(r"class|meta|ignore|weight|[cmiw]|\S+=\S+")
-_SENTENCE_WORDS = 3
+_SENTENCE_WORDS, _MIN_RULE_LENGTH, _MAX_DESCRIBING_ROWS = 3, 3, 3
 
 
 def _all_match(pattern: re.Pattern[str], row: Sequence[str]) -> bool:
@@ -35,6 +34,7 @@ def qualtrics(header: Header) -> bool:
 
 def ruled_line(header: Header) -> bool:
     is_found = _all_match(_RULE, header.below) and all(cell.strip() for cell in header.below[: len(header.names)])
+    is_found = is_found and any(len(cell.strip()) >= _MIN_RULE_LENGTH for cell in header.below)
     is_found = is_found and not any(_all_match(_RULE, row) for row in header.data[1:])  # as a mark for "empty"
     header.stop += is_found
     return is_found
@@ -59,16 +59,30 @@ def types(header: Header) -> bool:
     return True
 
 
-def units_or_descriptions(header: Header) -> bool:
-    """Words in every column of numbers, and nothing that fits its column."""
-    row, body = header.below, header.body
+def _is_sentence(cell: str) -> bool:
+    return len(cell.split()) >= _SENTENCE_WORDS or cell.rstrip().endswith(("?", "？"))
+
+
+def _describes_columns(row: Sequence[str], header: Header) -> bool:
+    """Nothing in it fits its column: it has words in every column of numbers, or sentences in those of categories."""
+    body = header.body
     fits, words, novel = body.evidence(row)
-    if fits or not words or header.holds_known_category(row):
+    if fits or header.holds_known_category(row):
         return False
-    is_found = words == len(body.numeric) and words + novel > 1
-    if header.expected.from_model:  # a row to answer may say "tbd" in place of each number
-        said = {fold(row[i]) for i in body.numeric if i < len(row) and not is_placeholder(row[i])}
-        is_found = is_found and (len(said) > 1 or (novel > 0 and len(said.pop().split()) >= _SENTENCE_WORDS))
-    is_found = is_found or is_units(row)
-    header.stop += is_found
-    return is_found
+    if not body.numeric:
+        odd = [i for i, seen in body.repeating.items() if i < len(row) and _is_sentence(row[i])]
+        return novel > 1 and 2 * sum(not _is_sentence(body.repeating[i].most_common(1)[0][0]) for i in odd) >= novel
+    if words and is_units(row):
+        return True
+    if words < len(body.numeric) or words + novel < 2:
+        return False
+    # A row to answer may say "tbd" in place of each number.
+    said = {fold(row[i]) for i in body.numeric}
+    return not header.expected.from_model or len(said) > 1 or (novel > 0 and _is_sentence(said.pop()))
+
+
+def units_or_descriptions(header: Header) -> bool:
+    first = header.stop
+    while header.stop < first + _MAX_DESCRIBING_ROWS and _describes_columns(header.below, header):
+        header.stop += 1
+    return header.stop > first

@@ -1,5 +1,6 @@
 """What the columns usually hold, which tells a row of data from a row about the data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
@@ -76,6 +77,6 @@ class Body:
         return counts_up and enough and (digits[0] == 0 or (odd_cells > 0 and len(digits) > 2))
 
     def is_title(self, row: Sequence[str]) -> bool:
-        if len(row) == 1 < self.length or row[0].lstrip().startswith("# "):
+        if len(row) == 1 < self.length or re.match(r"\s*# (?!of\b)", row[0]):
             return not self.is_data(row) or len(row) < self.length
         return filled(row) <= self.fill / 2 and (not self.is_data(row) or len(row) < self.length / 2)

@@ -44,9 +44,10 @@ def commented(header: Header) -> bool:
         or (header.exists and expected.from_model and expected.has_name(row[0]))
     ):
         return False
-    names = _uncommented(row, header.body.length)
+    names = list(row) if re.match(r"\s*[#%] of\b", row[0]) else _uncommented(row, header.body.length)
     if header.exists:
-        is_mark = len(names) < len(row) or re.match(r"\s*#+ +(?!of\b)\S", row[0]) or expected.has_name(names[0])
+        is_mark = len(names) < len(row) or re.match(r"\s*#+ +\S", row[0]) or expected.has_name(names[0])
+        is_mark = is_mark and names != row
     else:
         is_mark = len(names) == header.body.length > 1 and _are_names(names) and not header.body.is_data(names)
     if is_mark:
