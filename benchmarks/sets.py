@@ -72,6 +72,7 @@ ORDINARY: dict[str, Callable[[], pd.DataFrame]] = {
 AWKWARD: dict[str, Callable[[], pd.DataFrame]] = {
     "5,000 rows of 784 pixels": lambda: pixels(6_667),
     "200 rows of 20,000 columns": lambda: numbers(267, 20_000, 2, 200, 3),
+    "10,000 rows of 5,000 columns": lambda: numbers(13_333, 5_000, 2, 20),
     "500 classes, 20,000 texts": lambda: texts(26_667, 12, 500),
     "5,000 documents of 1,500 words": lambda: texts(6_667, 1_500, 2),
     "KNN at 99,000 rows": lambda: numbers(132_000, 20, 4),
