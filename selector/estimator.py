@@ -2,13 +2,14 @@
 
 import os
 import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from msgspec.structs import replace
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -17,36 +18,41 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from selector.errors import ClassifyError
+from selector.limits import MAX_MISS_COST
 from selector.model import file as modelfile
 from selector.model.columns.cells import Rows
+from selector.model.columns.conventions import Conventions
 from selector.model.columns.parser import match_columns
+from selector.model.decision import TradeOffs
 from selector.model.features.matrix import MatrixScaler
 from selector.model.model import Answers, Model
+from selector.model.reasons.rows import batch_rows, reasons
 from selector.model.schema import FromPython
-from selector.options import AlgorithmName, FitOptions, Metric, Multiclass, usable_cores
-from selector.progress import Progress
-from selector.report import Report
-from selector.spelling import fold, tidy
-from selector.tables.arrays import as_csr, as_frame_if_text, from_array, has_names, holds_dicts, names_by_position
+from selector.options import AlgorithmName, FitOptions, Goal, Kind, Metric, Multiclass, ReadOptions, usable_cores
+from selector.report import Evaluation, Notice, Report
+from selector.spelling import tidy
+from selector.tables.arrays import as_csr, as_frame, from_array, from_arrow, has_names, holds_dicts
 from selector.tables.frames import from_frame
 from selector.tables.records import Records
-from selector.tables.table import Table
-from selector.training.classes import check_classes
-from selector.training.labels import unlabelled_rows
-from selector.training.prepare import Labelled, prepare, prepare_matrix
-from selector.training.train import train
-from selector.workers import Workers
-from selector.workflows.fit import deadline_of
+from selector.training.labels import find_class
+from selector.training.segments import Segmenter
+from selector.workers import Workers, gen_batches
+from selector.workflows import threshold
+from selector.workflows.evaluate import EvaluateOptions, conclude
+from selector.workflows.in_memory import Beside, as_column, fit_in_memory, score_in_memory
 from selector.workflows.new_data import InputChecks
 
 _ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+_KINDS = ("number", "category", "text", "date", "ignored")
+_ROW = "row {}".format
 
 
 class FlowchartClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that follows the flowchart, as `classify fit` does.
 
-    It takes DataFrames (raw strings included), lists of dicts, numeric arrays and sparse matrices. The
-    parameters are the command's options of the same names; `random_state` is `--seed` and `n_jobs` is `--jobs`.
+    It takes pandas, polars and Arrow frames (raw strings included), lists of dicts, arrays and sparse matrices. The
+    parameters are the command's options of the same names; `random_state` is `--seed`, `n_jobs` is `--jobs`, and
+    `kinds` maps a column's name to "number", "category", "text", "date" or "ignored".
 
     After `fit`, `report_` is what `classify fit --json` prints, with the score and the notices.
     """
@@ -60,6 +66,8 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         metric: Metric = "f1-macro",
         good_enough: float | None = None,
         time_limit: float | None = None,
+        time: str | None = None,
+        kinds: Mapping[str, Kind] | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -69,6 +77,8 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         self.metric = metric
         self.good_enough = good_enough
         self.time_limit = time_limit
+        self.time = time
+        self.kinds = kinds
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -77,23 +87,22 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
 
-    def _options(self, numeric_columns: list[str]) -> FitOptions:
-        choices = {
-            "algorithm": (None, *get_args(AlgorithmName)),
-            "multiclass": get_args(Multiclass),
-            "metric": get_args(Metric),
-        }
-        for name, allowed in choices.items():
-            if getattr(self, name) not in allowed:
-                raise ClassifyError(f"{name} must be one of {allowed}, not {getattr(self, name)!r}.")
-        for name, most in {"good_enough": 1, "time_limit": np.inf}.items():
-            if (value := getattr(self, name)) is not None and not (
-                isinstance(value, Real) and 0 <= float(value) <= most
-            ):
-                raise ClassifyError(f"{name} must be None or a number from 0 to {most}, not {value!r}.")
-        seed = self.random_state
+    def _options(self) -> FitOptions:
+        _check_choice("algorithm", self.algorithm, (None, *get_args(AlgorithmName)))
+        _check_choice("multiclass", self.multiclass, get_args(Multiclass))
+        _check_choice("metric", self.metric, get_args(Metric))
+        _check_number("good_enough", self.good_enough, 1)
+        _check_number("time_limit", self.time_limit, np.inf)
+        kinds, seed = {} if self.kinds is None else self.kinds, self.random_state
+        if not isinstance(kinds, Mapping) or not all(isinstance(name, str) for name in [*kinds, self.time or ""]):
+            raise ClassifyError(
+                "time must be a column's name, and kinds a dict by column names. An array's are c1, c2…"
+            )
+        for name, kind in kinds.items():
+            _check_choice(f"kinds[{name!r}]", kind, _KINDS)
         return FitOptions(
-            kinds=dict.fromkeys(numeric_columns, "number"),
+            kinds=dict(kinds),
+            time=self.time,
             algorithm=self.algorithm,
             extended=bool(self.extended),
             multiclass=self.multiclass,
@@ -110,28 +119,19 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         jobs = -1 if self.n_jobs is None else int(self.n_jobs)
         return usable_cores(jobs) if jobs > 0 else max(usable_cores() + 1 + jobs, 1)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        name, (y, is_labelled) = getattr(y, "name", None), _without_missing(y)
-        X = pd.DataFrame(list(X)) if holds_dicts(X) else as_frame_if_text(X)
-        is_frame = isinstance(X, pd.DataFrame)
-        if is_frame:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`sample_weight` and `groups` do what `--weight` and `--group` do."""
+        name, (y, is_labelled) = getattr(y, "name", None), _without_missing(from_arrow(y))
+        X = pd.DataFrame(list(X)) if holds_dicts(X) else as_frame(X)
+        if is_frame := isinstance(X, pd.DataFrame):
             validate_data(self, X, y, skip_check_array=True)
             check_consistent_length(X, y := column_or_1d(np.asarray(y), warn=True))
         else:
             X, y = validate_data(self, X, y, **_ARRAYS)
-        table, numeric = _training_table(X)
-        options, workers = self._options(numeric), Workers(self._threads())
+        options, workers = self._options(), Workers(self._threads())
         labels, originals = _as_labels(y)
         labels[~is_labelled] = ""
-        source = _with_labels(table, labels, name)
-        if is_frame:
-            dtypes = zip(table.names, X.dtypes, strict=True)
-            source.declared = {name: "category" for name, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)}
-        if sparse.issparse(X):
-            data = prepare_matrix(source, as_csr(X)[labels != ""], options)
-        else:
-            data = prepare(source, options, workers)
-        model = train(data, options, workers, Progress(), deadline_of(options)).model
+        model = fit_in_memory(X, Beside(labels, name, sample_weight, groups), options, workers)
 
         classes = np.array([originals[label] for label in model.classes], dtype=y.dtype)
         array, objects = (None, classes.tolist()) if classes.dtype == object else (classes, None)
@@ -153,10 +153,16 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         return hasattr(self, "_model")
 
     def _rows(self, X: Any) -> Rows:
+        if not len(rows := self._named_rows(X)):
+            raise ClassifyError("X has no rows.")
+        match_columns(self._model.parser.names, tuple(rows.names), "X")
+        return rows
+
+    def _named_rows(self, X: Any) -> Rows:
         """By name where X and the model both have names, else by position."""
         if holds_dicts(X):
             return Records.from_dicts(X)
-        model, X = self._model, as_frame_if_text(X)
+        model, X = self._model, as_frame(X)
         names = [column.name for column in model.state.columns]
         if not isinstance(X, pd.DataFrame):
             X = validate_data(self, X, reset=False, **_ARRAYS)
@@ -168,30 +174,142 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
                 return from_frame(X.set_axis(list(columns), axis=1))
         raise ClassifyError(f"X has {X.shape[1]} features, but the model is expecting {len(names)} features as input.")
 
-    def _answer(self, X: Any) -> Answers:
+    def _fitted(self) -> Model:
         if not self.__sklearn_is_fitted__():  # the check itself takes as long as a tenth of one row's answer
             check_is_fitted(self)
-        model = self._model
-        if model.takes_a_matrix:
+        return self._model
+
+    def _answer(self, X: Any) -> Answers:
+        if (model := self._fitted()).takes_a_matrix:
             return model.answer(as_csr(validate_data(self, X, reset=False, **_ARRAYS)))
-        rows = self._rows(X)
-        if not len(rows):
-            raise ClassifyError("X has no rows.")
-        match_columns(model.parser.names, tuple(rows.names), "X")
-        answers = model.answer(rows)
-        if not model.state.python.is_array:
-            for found in InputChecks.of(model, answers.inputs, answers.predicted).notices(model, "row {}".format):
-                warnings.warn(found["message"], UserWarning, stacklevel=3)
+        return model.answer(self._rows(X))
+
+    def _answer_and_warn(self, X: Any) -> Answers:
+        answers = self._answer(X)
+        if not self._model.state.python.is_array:
+            _warn(InputChecks.of_answers(self._model, answers).notices(self._model, _ROW), stacklevel=4)
         return answers
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities, in the order of `classes_`."""
-        return self._answer(X).probabilities[:, self._order]
+        return self._answer_and_warn(X).probabilities[:, self._order]
 
     def predict(self, X: Any) -> np.ndarray:
-        """Labels. For macro-F1 and balanced accuracy the cut-off may favour rare classes."""
-        predicted = self._answer(X).predicted
-        return self.classes_[np.argsort(self._order)[predicted]]
+        """Labels, by the decision rule. Under a rule that answers only sure rows, the others get None."""
+        answers = self._answer_and_warn(X)
+        labels = self.classes_[np.argsort(self._order)[answers.predicted]]
+        return np.where(answers.is_answered, labels, np.array(None)) if answers.min_confidence else labels
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy. A row that gets no answer is not right."""
+        if not self._fitted().state.decision.min_confidence:
+            return super().score(X, y, sample_weight)
+        return float(np.average(self.predict(X) == column_or_1d(np.asarray(y)), weights=sample_weight))
+
+    def _spell(self, label: Any) -> str:
+        """As the model knows it."""
+        found = (position for position, own in zip(self._order, self.classes_.tolist(), strict=True) if own == label)
+        return tidy(str(label)) if (position := next(found, None)) is None else self._model.classes[position]
+
+    def _beside(self, y: Any, sample_weight: Any, groups: Any = None) -> Beside:
+        codes, values = pd.factorize(column_or_1d(np.asarray(from_arrow(y), dtype=object)))
+        return Beside(np.array([*map(self._spell, values), ""], dtype=object)[codes], None, sample_weight, groups)
+
+    def reasons(self, X: Any, count: int = 3, *, towards: Any = None) -> list[list[str]]:
+        """For each row, what spoke most for its label, or for the class `towards`."""
+        if (model := self._fitted()).takes_a_matrix:
+            raise ClassifyError("This model was fitted on a sparse matrix, so it has no columns to name as reasons.")
+        if not isinstance(count, Integral) or count < 1:
+            raise ClassifyError(f"count must be a whole number of 1 or more, not {count!r}.")
+        own = None if towards is None else find_class(self._spell(towards), model.classes, "towards")
+        rows = model.parser.select(self._rows(X))
+        parser = Conventions(model.parser).settle(rows)
+        batches = (rows.slice(batch.start, batch.stop) for batch in gen_batches(len(rows), batch_rows(model)))
+        return [row for batch in batches for row in reasons(model, model.answer(batch, parser), int(count), own)]
+
+    def evaluate(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        sample_weight: Any = None,
+        groups: Any = None,
+        metric: Metric | None = None,
+        against: "FlowchartClassifier | None" = None,
+        by: Any = None,
+    ) -> Evaluation:
+        """What `classify evaluate --json` prints. `by` holds each row's segment, such as `X["region"]`."""
+        _check_choice("metric", metric, (None, *get_args(Metric)))
+        if not isinstance(against, FlowchartClassifier | None):
+            raise ClassifyError("against must be a fitted FlowchartClassifier.")
+        answers, segmenter = self._answer(X), None if by is None else Segmenter("by", ReadOptions(), None)
+        segments = segmenter.read(as_column(by, "by", len(answers.predicted))) if segmenter else None
+        scorers = [score_in_memory(self._model, answers, self._beside(y, sample_weight, groups), segments)]
+        if against is not None:
+            theirs = against._answer(X)
+            scorers.append(score_in_memory(against._model, theirs, against._beside(y, sample_weight, groups)))
+        options = EvaluateOptions(metric=metric, names=("This model", "the other"))
+        return conclude(scorers, segmenter, options, "y", scorers[0].checks.notices(self._model, _ROW))
+
+    def _measure(self, X: Any, y: Any, sample_weight: Any) -> TradeOffs | None:
+        if (X is None) != (y is None):
+            raise ClassifyError("Give both X and y to measure on, or neither.")
+        if X is None:
+            return None
+        return threshold.trade_offs_of(
+            score_in_memory(self._model, self._answer(X), self._beside(y, sample_weight)), "X"
+        )
+
+    def trade_off(
+        self, positive: Any = None, *, X: Any = None, y: Any = None, sample_weight: Any = None
+    ) -> pd.DataFrame:
+        """The table of `classify threshold`: on the rows held out at fit, or on `X` and `y`."""
+        model = self._fitted()
+        goal = Goal(None if positive is None else self._spell(positive))
+        table = threshold.set_threshold(model, goal, self._measure(X, y, sample_weight)).table
+        return pd.DataFrame(table).dropna(axis=1, how="all").drop(columns="text", errors="ignore")
+
+    def set_threshold(
+        self,
+        positive: Any = None,
+        *,
+        precision: float | None = None,
+        recall: float | None = None,
+        miss_cost: float | None = None,
+        at: float | None = None,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+    ) -> Self:
+        """Meet one goal, as `classify threshold` does. `report_["decision"]` then says what to expect."""
+        model = self._fitted()
+        for name, share in {"precision": precision, "recall": recall, "at": at}.items():
+            _check_number(name, share, 1)
+        _check_number("miss_cost", miss_cost, MAX_MISS_COST)
+        goal = Goal(None if positive is None else self._spell(positive), precision, recall, miss_cost, at)
+        if goal.count != 1:
+            raise ClassifyError("Give one of precision, recall, miss_cost and at.")
+        outcome = threshold.set_threshold(model, goal, self._measure(X, y, sample_weight))
+        _warn(outcome.notices, stacklevel=3)
+        self._adopt(outcome.model)
+        return self
+
+    def reset_threshold(self) -> Self:
+        """Go back to the rule that `fit` chose."""
+        self._adopt(threshold.reset(self._fitted()))
+        return self
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        """In a notebook, a fitted model shows its summary in place of scikit-learn's diagram."""
+        from selector.render.html import html_summary
+
+        return partial(html_summary, self.report_) if self.__sklearn_is_fitted__() else super()._repr_html_
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if not self.__sklearn_is_fitted__():
+            return super()._repr_mimebundle_(**options)
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         if type(self) is not FlowchartClassifier or not self.__sklearn_is_fitted__():
@@ -203,26 +321,19 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         return modelfile.ModelFile.pack(self._model.report, state).__reduce__()
 
 
-def _training_table(X: Any) -> tuple[Table, list[str]]:
-    """X as cells, and the columns that are numbers whatever they look like. A sparse matrix needs no cells."""
-    names = names_by_position(X.shape[1])
-    if isinstance(X, pd.DataFrame):
-        return from_frame(X if has_names(X) else X.set_axis(names, axis=1)), []
-    if sparse.issparse(X):
-        return from_array(np.zeros((X.shape[0], 1)), [""]), []
-    return from_array(X, names), [name for name, empty in zip(names, np.isnan(X).all(axis=0), strict=True) if not empty]
+def _check_choice(name: str, value: Any, allowed: tuple[Any, ...]) -> None:
+    if value not in allowed:
+        raise ClassifyError(f"{name} must be one of {allowed}, not {value!r}.")
 
 
-def _with_labels(table: Table, labels: np.ndarray, name: Any) -> Labelled:
-    target = tidy(name) if isinstance(name, str) and name.strip() else "target"
-    while fold(target) in map(fold, table.names):
-        target += "_"
-    counts = pd.Series(labels).value_counts().to_dict()
-    n_unlabelled = counts.pop("", 0)
-    classes, notices = check_classes(counts, target)
-    notices += unlabelled_rows({"": n_unlabelled}, target)
-    table = Table(table.cells.append_column(target, pa.array(labels, pa.string())), table.places)
-    return Labelled(table.take(labels != ""), target, "given as y", classes, notices)
+def _check_number(name: str, value: Any, most: float) -> None:
+    if value is not None and not (isinstance(value, Real) and 0 <= float(value) <= most):
+        raise ClassifyError(f"{name} must be None or a number from 0 to {most:g}, not {value!r}.")
+
+
+def _warn(notices: list[Notice], stacklevel: int) -> None:
+    for found in notices:
+        warnings.warn(found["message"], UserWarning, stacklevel=stacklevel)
 
 
 def _without_missing(y: Any) -> tuple[Any, np.ndarray]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from selector.report import Step
+from selector.report import DECIMALS, Step
 
 LARGE_ROWS = 100_000
 BLEND = "blend"
@@ -76,7 +76,8 @@ def _is_large(facts: Facts, _: Walk) -> tuple[bool, str]:
 def _is_good_enough(facts: Facts, walked: Walk) -> tuple[bool, str]:
     score = walked.scores[walked.best]
     enough = score >= facts.bar
-    shown = f"{score:.3f}" if (round(score, 3) >= facts.bar) == enough else f"{score:.6f}"
+    shown = f"{round(score, DECIMALS):.3f}"
+    shown = shown if (float(shown) >= facts.bar) == enough else f"{score:.6f}"
     return enough, f"{shown} {'reaches' if enough else 'is below'} the bar of {facts.bar:g}"
 
 
@@ -115,7 +116,7 @@ def walk(
             note(algorithm, f"skipped: {outcome.reason}")
         else:
             walked.scores[algorithm] = outcome
-            note(algorithm, f"{facts.metric} {outcome:.3f} on {facts.judged_on}")
+            note(algorithm, f"{facts.metric} {round(outcome, DECIMALS):.3f} on {facts.judged_on}")
 
     if forced:
         note("forced", f"--algorithm {forced} sets the chart aside")

@@ -43,7 +43,7 @@ def taking_turns(path: Path, on_wait: Callable[[], None]) -> Iterator[Callable[[
         before = _version(path)
 
         def check_unchanged() -> None:
-            if _version(path) != before:
+            if path.is_file() and _version(path) != before:
                 raise ClassifyError(f"The model {path} was replaced meanwhile, so nothing was saved. Run it again.")
 
         yield check_unchanged

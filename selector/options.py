@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from selector.flowchart import TITLES
 from selector.limits import MB
 
-Metric = Literal["f1-macro", "accuracy", "balanced-accuracy"]
+Metric = Literal["f1-macro", "accuracy", "balanced-accuracy", "roc-auc", "average-precision"]
 Multiclass = Literal["ovr", "ovo"]
 Kind = Literal["number", "category", "text", "date", "id", "ignored"]
 DecimalMark = Literal[".", ","]
@@ -40,6 +40,7 @@ class FitOptions:
     kinds: dict[str, Kind] = field(default_factory=dict)
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
     algorithm: AlgorithmName | None = None
     extended: bool = False
     multiclass: Multiclass = "ovr"
@@ -56,6 +57,21 @@ class FitOptions:
         if self.good_enough is not None:
             return self.good_enough
         return GOOD_ENOUGH_EXTENDED if self.extended else GOOD_ENOUGH
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What a decision rule is to achieve. Without `positive`, the class to flag, `precision` is of all answers."""
+
+    positive: str | None = None
+    precision: float | None = None
+    recall: float | None = None
+    miss_cost: float | None = None
+    at: float | None = None
+
+    @property
+    def count(self) -> int:
+        return sum(value is not None for value in (self.precision, self.recall, self.miss_cost, self.at))
 
 
 def usable_cores(jobs: int | None = None) -> int:

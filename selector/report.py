@@ -9,7 +9,8 @@ NoticeCode = Literal[
     "unparsed-cells", "unseen-categories", "unlabelled-rows", "similar-labels", "unseen-labels", "undated-rows",
     "no-target", "sampled", "time-limit", "score-outdated", "unsure", "formula",
     "merged-cells", "uncalculated-cells", "long-text", "several-labels", "label-spelling", "second-target",
-    "subjects", "learned-rows", "score-fallen", "unscored-classes", "comment-rows",
+    "subjects", "learned-rows", "score-fallen", "unscored-classes", "comment-rows", "unweighted",
+    "decision-outdated", "unanswered-classes",
 ]  # fmt: skip
 
 
@@ -55,6 +56,10 @@ class Score(TypedDict):
     accuracy: float
     rows: int
     method: str
+    # Format 1 lacks these. Lift is the precision of the top tenth over the class's share, and needs two classes.
+    roc_auc: NotRequired[float | None]
+    average_precision: NotRequired[float | None]
+    lift: NotRequired[float | None]
     # The score on other rows than `value` is for, where the data has such rows.
     known_subjects: NotRequired[float]
     with_repeats: NotRequired[float]
@@ -87,6 +92,48 @@ class Importance(TypedDict):
     words: list[str]
 
 
+class Effect(TypedDict):
+    value: str
+    rows: int
+    share: float  # of those rows, that have the label
+
+
+class ColumnEffect(TypedDict):
+    column: str
+    weight: float
+    label: str | None
+    overall: float | None  # the label's share of all rows
+    by_value: list[Effect]
+    text: str
+
+
+class Decision(TypedDict):
+    positive: str | None
+    threshold: float | None
+    precision: float | None
+    recall: float | None
+    coverage: float | None
+    flagged: float | None
+    text: str
+
+
+class Cutoffs(TypedDict):
+    """Held-out rows at cut-offs that rise from 0 to 1, for one class against the rest."""
+
+    label: str
+    current: float  # the model's own cut-off, or 0.5 where it has none for this class alone
+    thresholds: list[float]
+    flagged: list[float]
+    right: list[float]
+
+
+class Provenance(TypedDict):
+    fitted_at: str
+    data: str | None
+    rows: int
+    sha256: str
+
+
 class Assessment(TypedDict):
     """How predictions compare with known labels, at fit or at evaluate."""
 
@@ -96,12 +143,35 @@ class Assessment(TypedDict):
     calibration: list[CalibrationBin]
 
 
+class Comparison(TypedDict):
+    other: str
+    value: float  # the other model's score
+    difference: float
+    low: float
+    high: float
+    text: str
+
+
+class Segment(TypedDict):
+    value: str
+    rows: int
+    score: float
+    low: float
+    high: float
+    accuracy: float
+    too_small: bool
+    is_weak: bool
+
+
 class Evaluation(Assessment):
     algorithm: str
     target: str
     rows: int
     verdict: str
     unseen_labels: dict[str, int]
+    decision: Decision
+    comparison: NotRequired[Comparison]
+    segments: NotRequired[list[Segment]]
     notices: list[Notice]
 
 
@@ -135,8 +205,9 @@ class Settings(TypedDict):
     multiclass: str
     seed: int
     version: str
-    group: NotRequired[str | None]  # format 1 lacks these two
+    group: NotRequired[str | None]  # format 1 lacks these
     time: NotRequired[str | None]
+    weight: NotRequired[str | None]
 
 
 class Report(Assessment):
@@ -156,12 +227,25 @@ class Report(Assessment):
     importance: list[Importance]
     settings: Settings
     updates: list[Update]
+    # Format 1 lacks these.
+    decision: NotRequired[Decision]
+    cutoffs: NotRequired[Cutoffs | None]
+    effects: NotRequired[list[ColumnEffect]]
+    provenance: NotRequired[Provenance]
 
 
 NO_BETTER: Final = "no-better-than-guessing"
 LEAK: Final = "leak"
 STRICT_CODES = (NO_BETTER, LEAK)
-METRIC_TITLES = {"f1-macro": "macro-F1", "accuracy": "accuracy", "balanced-accuracy": "balanced accuracy"}
+METRIC_TITLES = {
+    "f1-macro": "macro-F1",
+    "accuracy": "accuracy",
+    "balanced-accuracy": "balanced accuracy",
+    "roc-auc": "ROC AUC",
+    "average-precision": "average precision",
+}
+ALARM_CODES = ("drift", "score-fallen")  # that --strict fails on, once there is a model
+DECIMALS = 4  # of a figure in the report. Round to these first, so that it shows alike everywhere.
 
 
 def notice(code: NoticeCode, message: str) -> Notice:

@@ -103,6 +103,15 @@ def message(report, code):
     return " ".join(notice["message"] for notice in report["notices"] if notice["code"] == code)
 
 
+def timeless(report):
+    """Without the one thing in which two fits of the same data differ."""
+    return report | {"provenance": report["provenance"] | {"fitted_at": None}}
+
+
+def threshold(*options):
+    return json.loads(run("threshold", "--json", *options).stdout)
+
+
 def kinds(report):
     return {column["name"]: column["kind"] for column in report["columns"]}
 
@@ -172,6 +181,16 @@ def readings(rows, seed=0):
     label = np.select([level > 2.5, level > 1], ["high", "middle"], "low")
     frame = pd.DataFrame({"a": a.round(4), "b": b.round(4), "line": line, "label": label})
     return frame.sort_values("label", kind="stable")
+
+
+def customers(rows=1_500, seed=0):
+    """One in seven leaves, by chance as much as by the columns. `paid` only echoes `months`."""
+    random = np.random.default_rng(seed)
+    months, plan = random.integers(1, 72, rows), random.choice(["Monthly", "Yearly"], rows)
+    level = 2.2 * (plan == "Monthly") - months / 14 - 0.9 + random.logistic(0, 0.8, rows)
+    columns = {"months": months, "paid": (months * random.normal(50, 2, rows)).round(2), "plan": plan}
+    others = {"region": random.choice(["north", "south", "east"], rows), "churn": np.where(level > 0, "Yes", "No")}
+    return pd.DataFrame({"customer_id": [f"C{seed}-{row}" for row in range(rows)], **columns, **others})
 
 
 def training_set(y, numbers=(), texts=()):

@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -43,6 +45,11 @@ def names(text):
     return set(re.findall(r"`([^`\n]+)`", text))
 
 
+def wording(text):
+    """Figures can move with the version of scikit-learn."""
+    return " ".join(re.sub(r"\d[\d.,]*", "0", text).split())
+
+
 def flags_of(command):
     return flags(" ".join(flag for option in COMMANDS[command].params for flag in option.opts + option.secondary_opts))
 
@@ -70,7 +77,9 @@ def test_json_keys_are_listed():
     report = fit(fruit())
     assert names(first_cells(section("json.md", "fit, explain and update"))) == set(report)
     assert names(section("json.md", "fit, explain and update")) >= set(report["score"])
-    assert names(section("json.md", "evaluate")) >= set(evaluate(fruit(seed=1)))
+    assert names(section("json.md", "evaluate")) >= set(
+        evaluate(fruit(seed=1), "--by", "width", "--against", "model.joblib")
+    )
     inspection = inspect(fruit())
     assert names(section("json.md", "inspect")) >= {*inspection, *inspection["file"], *inspection["columns"][0]}
 
@@ -83,18 +92,23 @@ def test_the_output_in_the_readme_is_real():
     shutil.copytree(EXAMPLES, "examples")
     runs = re.findall(r"^\$ classify (.*)\n([^$]*)", "".join(blocks(README, "console")), re.MULTILINE)
     assert runs
-
-    def wording(text):
-        """Figures can move with the version of scikit-learn."""
-        return " ".join(re.sub(r"\d[\d.,]*", "0", text).split())
-
     for arguments, shown in runs:
         assert wording(shown.removesuffix("…\n")) in wording(run(*shlex.split(arguments)).stdout)
 
 
+def test_the_recipes_run():
+    shutil.copytree(EXAMPLES, "examples")
+    subprocess.run([sys.executable, "examples/make_recipe_data.py"], check=True)
+    commands = [shlex.split(line, comments=True) for block in blocks("recipes.md", "sh") for line in block.splitlines()]
+    said = "".join(run(*words[1:]).stdout for words in commands if words[0] == "classify")
+    assert len(Path("calls.csv").read_text().splitlines()) == 201
+    for shown in blocks("recipes.md", "text"):
+        assert wording(shown) in wording(said)
+
+
 def test_the_python_example_runs(capsys):
     shutil.copytree(EXAMPLES, "examples")
-    exec(blocks("python.md", "python")[0], {})
+    exec("".join(blocks("python.md", "python")), {})
     assert capsys.readouterr().out.startswith("linear-svc ")
     assert "LinearSVC" in run("explain").stdout
 

@@ -15,8 +15,11 @@ import selector
 from selector import FlowchartClassifier
 from selector.options import usable_cores
 
+# As for scikit-learn's own LinearSVC and SGDClassifier. Here, repeating a row also changes the folds.
+UNMET = {f"check_sample_weight_equivalence_on_{kind}_data": "a weight is not a repeat" for kind in ("dense", "sparse")}
 
-@parametrize_with_checks([FlowchartClassifier()])
+
+@parametrize_with_checks([FlowchartClassifier()], expected_failed_checks=lambda _: UNMET)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 

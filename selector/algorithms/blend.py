@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from selector.algorithms.base import Algorithm, CrossValidation, CVResult, Description, Trial
-from selector.algorithms.data import TrainingSet
+from selector.algorithms.data import TrainingSet, held_out_weights
 from selector.flowchart import BLEND, TITLES
 from selector.model.learners.blend import Blend
 
@@ -14,18 +14,21 @@ _SHARE_BOUNDS = 1e-3, 2
 _MAX_FITTED_SCORES = 400_000
 
 
-def _best_shares(results: list[CVResult], y: np.ndarray) -> np.ndarray:
+def _best_shares(results: list[CVResult], y: np.ndarray, sample_weight: np.ndarray | None) -> np.ndarray:
     """The weights of calibrated members that give the least held-out log loss."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
     rows = np.arange(0, len(y), results[0].class_scores.size // _MAX_FITTED_SCORES + 1)
     logits = np.array([result.calibration.logits(result.class_scores[rows]) for result in results], dtype=float)
-    own = logits[:, np.arange(len(rows)), y[rows]].mean(axis=1)
+    weights = np.ones(len(rows)) if sample_weight is None else sample_weight[rows]
+    weights = weights / weights.sum()
+    own = logits[:, np.arange(len(rows)), y[rows]] @ weights
 
     def loss_and_gradient(shares: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(np.tensordot(shares, logits, axes=1), axis=1)
-        return -logs[np.arange(len(rows)), y[rows]].mean(), np.tensordot(logits, np.exp(logs)) / len(rows) - own
+        loss = -logs[np.arange(len(rows)), y[rows]] @ weights
+        return loss, np.tensordot(logits, np.exp(logs) * weights[:, None]) - own
 
     even = np.full(len(results), 1 / len(results))
     shares = minimize(loss_and_gradient, even, jac=True, method="L-BFGS-B", bounds=[_SHARE_BOUNDS] * len(results)).x
@@ -44,7 +47,8 @@ class Blending(Algorithm):
 
     def tune(self, cv: CrossValidation) -> Trial:
         tried = list(cv.trials.values())
-        shares = _best_shares([trial.result for trial in tried], np.concatenate([fold.y_test for fold in cv.folds]))
+        y = np.concatenate([fold.y_test for fold in cv.folds])
+        shares = _best_shares([trial.result for trial in tried], y, held_out_weights(cv.folds))
         kept = np.flatnonzero(shares >= min(_MIN_SHARE, np.sort(shares)[-2]))
         by_name = {tried[i].algorithm: round(float(shares[i] / shares[kept].sum()), 3) for i in kept}
         weights = [share * cv.trials[name].result.calibration.scale for name, share in by_name.items()]

@@ -10,7 +10,7 @@ from selector.algorithms.base import Algorithm, CrossValidation, Description, Pa
 from selector.algorithms.data import Fold, TrainingSet
 from selector.algorithms.feature_sets import NARROW
 from selector.algorithms.search import selection_score
-from selector.model.features.base import Encoded
+from selector.model.features.base import Encoded, weights_of_rows
 from selector.model.features.numbers import NumberScaler
 from selector.model.learners.lightgbm_text import import_lightgbm
 from selector.model.learners.multiclass import class_scores
@@ -77,11 +77,15 @@ def _settings(data: TrainingSet, parameters: Parameters) -> Parameters:
 def boost(data: TrainingSet, parameters: Parameters, fold: Fold | None = None) -> Any:
     """With a `fold`, it stops once the held-out rows no longer gain."""
     lightgbm, settings = import_lightgbm(), _settings(data, parameters)
-    train = lightgbm.Dataset(_matrix(data, data.X), data.y, params=settings)
+    train = lightgbm.Dataset(_matrix(data, data.X), data.y, weight=data.X.sample_weight, params=settings)
     valid, callbacks = [], []
     if fold is not None and len(known := np.flatnonzero(np.isin(fold.y_test, fold.classes))):
         y_test = np.searchsorted(fold.classes, fold.y_test[known])
-        valid = [train.create_valid(_matrix(data, fold.X_test)[known], y_test)]
+        valid = [
+            train.create_valid(
+                _matrix(data, fold.X_test)[known], y_test, weights_of_rows(fold.X_test.sample_weight, known)
+            )
+        ]
         callbacks = [lightgbm.early_stopping(stopping_rounds=20, verbose=False, min_delta=1e-4)]
     return lightgbm.train(settings, train, parameters["rounds"], valid, callbacks=callbacks, keep_training_booster=True)
 

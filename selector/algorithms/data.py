@@ -1,5 +1,6 @@
 """The rows that an algorithm learns from: in memory, in a fold, or streamed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -97,3 +98,8 @@ class Fold:
         wide = np.repeat(scores.min(axis=1, keepdims=True) - _BELOW_LOWEST, n_classes, axis=1)
         wide[:, self.classes] = scores
         return wide
+
+
+def held_out_weights(folds: Sequence[Fold]) -> np.ndarray | None:
+    parts = [fold.X_test.sample_weight for fold in folds if fold.X_test.sample_weight is not None]
+    return np.concatenate(parts) if parts else None

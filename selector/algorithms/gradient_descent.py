@@ -44,7 +44,7 @@ class MiniBatchDescent(Algorithm):
             tol=self.tol,
             n_iter_no_change=5,
             random_state=data.seed,
-        ).fit(data.matrix(PLAIN), data.y)
+        ).fit(data.matrix(PLAIN), data.y, data.X.sample_weight)
         weights = np.vstack([model.coefs_[0], model.intercepts_[0]])
         return make_linear(replace(data, multiclass="ovr"), data.features(PLAIN), weights), model.loss_curve_
 

@@ -10,6 +10,7 @@ from selector.algorithms.distance import fit_space, rbf_gamma
 from selector.algorithms.feature_sets import NARROW
 from selector.algorithms.search import Search, significant
 from selector.algorithms.sgd_pass import SgdPass
+from selector.model.features.base import weights_of_rows
 from selector.model.learners.kernels import Nystroem
 from selector.model.learners.linear import SgdSettings
 
@@ -35,7 +36,10 @@ def _fit(data: TrainingSet, parameters: Parameters) -> Nystroem:
     for number, rows in enumerate(chunks):
         mapped = mapping.transform(points[rows].astype(float))
         for repeat in range(max(_SGD.epochs // len(chunks), _MIN_PASSES)):
-            weights = one_pass.on_matrix(weights, mapped, data.y[rows], data.seed + _CHUNK_SEED_STEP * number + repeat)
+            seed = data.seed + _CHUNK_SEED_STEP * number + repeat
+            weights = one_pass.on_matrix(
+                weights, mapped, data.y[rows], weights_of_rows(data.X.sample_weight, rows), seed
+            )
     vectors, coef = mapping.components_.astype(np.float32), mapping.normalization_.T @ weights[:-1]
     return Nystroem(Nystroem.State(space, gamma, vectors, coef, weights[-1]), features, data.n_classes)
 

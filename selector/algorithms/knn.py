@@ -62,6 +62,7 @@ def _calibrated_for_duplicates(learner: KNeighbors, calibration: Calibration) ->
 class Knn(Algorithm):
     name = "knn"
     remembers_rows = True
+    supports_weights = False
 
     def tune(self, cv: CrossValidation) -> Trial:
         ks = [k for k in K_VALUES if k <= max(min(len(fold.train) for fold in cv.folds) // 2, 1)]
@@ -85,7 +86,14 @@ class Knn(Algorithm):
         assert best is not None
         best = _smoothed(best, cv, learners, found)
         y = errors[best.parameters["weights"]]
-        best.curve = {"x_name": "k", "y_name": "error", "x": list(ks), "y": y, "chosen": best.parameters["k"]}
+        y[ks.index(best.parameters["k"])] = round(1 - best.result.score, 4)  # smoothing may have moved it a little
+        best.curve = {
+            "x_name": "k",
+            "y_name": f"1 − {cv.metric_title}",
+            "x": list(ks),
+            "y": y,
+            "chosen": best.parameters["k"],
+        }
         return best
 
     def refit(self, data: TrainingSet, trial: Trial) -> tuple[KNeighbors, Description]:
@@ -94,7 +102,7 @@ class Knn(Algorithm):
         votes = "Nearer ones count for more" if weights == "distance" else "Each has one vote"
         rule = "the nearest training row decides" if k == 1 else f"the {k} nearest training rows decide. {votes}"
         lines = [
-            f"k = {k} had the lowest error (1 minus the score) of the values tried, so {rule}.",
+            f"k = {k} had the best score of the values tried, so {rule}.",
             "Distance is Euclidean, with each feature scaled by its importance in a small forest.",
         ]
         by_k = {str(size): error for size, error in zip(curve["x"], curve["y"], strict=True)}

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +11,7 @@ from selector.algorithms.base import Parameters
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.feature_sets import PLAIN, WITH_SPLINES
 from selector.algorithms.linear import as_float64, fit_binary_models, make_linear, weights_of
-from selector.model.features.base import Matrix
+from selector.model.features.base import Matrix, weights_of_rows
 from selector.model.learners.linear import Linear
 
 _NEARLY_ALL_TERMS = 0.99
@@ -51,18 +50,25 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
     uses_all_rows = data.n_classes == 2 or data.multiclass == "ovr"
     totals = _document_counts(matrix) if parameters["term_weights"] and uses_all_rows else None
 
-    def fit_one(rows: Matrix, positive: np.ndarray, number: int) -> np.ndarray:
+    def fit_one(rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None, number: int) -> np.ndarray:
         scale = None
         if "text_weight" in parameters:
             scale = np.where(np.arange(rows.shape[1]) < first_term, 1, parameters["text_weight"])
         elif parameters["term_weights"]:
             scale = _log_count_ratios(rows, positive, _document_counts(rows) if totals is None else totals, first_term)
-        solve = partial(_solve, settings, scale)
+
+        def solve(some: np.ndarray | None = None) -> np.ndarray:
+            if some is None:
+                return _solve(settings, scale, rows, positive, sample_weight)
+            return _solve(settings, scale, rows[some], positive[some], weights_of_rows(sample_weight, some))
+
         if uses_all_rows and data.n_classes >= _WORKING_SET_CLASSES and len(data) >= _WORKING_SET_ROWS:
             return _solve_on_working_set(solve, rows, positive, np.random.default_rng([data.seed, number]))
-        return solve(rows, positive)
+        return solve()
 
-    weights = fit_binary_models(fit_one, matrix, data.y, data.n_classes, data.multiclass, data.workers)
+    weights = fit_binary_models(
+        fit_one, matrix, data.y, data.X.sample_weight, data.n_classes, data.multiclass, data.workers
+    )
     if left_out := features.width - matrix.shape[1]:
         weights = np.insert(weights, [-1] * left_out, 0, axis=0)
     return make_linear(data, features, weights)
@@ -76,14 +82,16 @@ def _solver(dual: bool, n_rows: int, has_text: bool) -> Parameters:
     return {"dual": False, "tol": _PRIMAL_TOL_IF_SMALL if is_small else _PRIMAL_TOL, "max_iter": _PRIMAL_MAX_ITER}
 
 
-def _solve(settings: Parameters, scale: np.ndarray | None, rows: Matrix, positive: np.ndarray) -> np.ndarray:
+def _solve(
+    settings: Parameters, scale: np.ndarray | None, rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None
+) -> np.ndarray:
     """Fit on scaled features, and give weights for the unscaled ones."""
     from sklearn.svm import LinearSVC
 
     if scale is not None:
         rows = sparse.csr_array((rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape)
     with _ONE_DUAL_SOLVER if settings["dual"] else nullcontext():
-        weights = weights_of(LinearSVC(**settings, random_state=0).fit(rows, positive))
+        weights = weights_of(LinearSVC(**settings, random_state=0).fit(rows, positive, sample_weight))
     return weights if scale is None else weights * np.append(scale, 1)
 
 
@@ -105,7 +113,7 @@ def _log_count_ratios(
 
 
 def _solve_on_working_set(
-    solve: Callable[[Matrix, np.ndarray], np.ndarray], rows: Matrix, positive: np.ndarray, random: np.random.Generator
+    solve: Callable[[np.ndarray], np.ndarray], rows: Matrix, positive: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Only rows inside the margin shape an SVM, and with many classes those are few.
 
@@ -116,11 +124,11 @@ def _solve_on_working_set(
     working = positive.copy()
     working[np.argpartition(-nearness, count)[:count]] = True
     working[random.integers(len(positive), size=count)] = True
-    weights = solve(rows[working], positive[working])
+    weights = solve(working)
     violation = np.where(working, 0, rows @ weights[:-1] + weights[-1] + 1)
     if violation.max() < _SMALL_VIOLATION:
         return weights
     count = working.sum() // _ROWS_AN_ADDED_ONE
     worst = np.argpartition(-violation, count)[:count]
     working[worst[violation[worst] > 0]] = True
-    return solve(rows[working], positive[working])
+    return solve(working)

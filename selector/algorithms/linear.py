@@ -8,7 +8,7 @@ from scipy import sparse
 
 from selector.algorithms.base import Description
 from selector.algorithms.data import TrainingSet
-from selector.model.features.base import Matrix
+from selector.model.features.base import Matrix, weights_of_rows
 from selector.model.features.union import FeatureUnion
 from selector.model.learners.linear import Linear, SgdSettings
 from selector.model.learners.multiclass import REST, binary_problems
@@ -37,23 +37,26 @@ def weights_of(estimator: Any) -> np.ndarray:
 
 
 def fit_binary_models(
-    fit: Callable[[Matrix, np.ndarray, int], np.ndarray],
+    fit: Callable[[Matrix, np.ndarray, np.ndarray | None, int], np.ndarray],
     matrix: Matrix,
     y: np.ndarray,
+    sample_weight: np.ndarray | None,
     n_classes: int,
     multiclass: Multiclass,
     workers: Workers,
 ) -> np.ndarray:
-    """`fit(rows, is_positive, number of the model)` gives one column of the weights."""
+    """`fit(rows, is_positive, sample_weight, number of the model)` gives one column of the weights."""
     from sklearn import config_context
 
     def fit_one(number: int, problem: tuple[int, int]) -> np.ndarray:
         positive, negative = problem
         with config_context(assume_finite=True, skip_parameter_validation=True):  # for this thread
             if negative == REST:
-                return fit(matrix, y == positive, number).astype(np.float32)
+                return fit(matrix, y == positive, sample_weight, number).astype(np.float32)
             rows = np.flatnonzero((y == positive) | (y == negative))
-            return fit(matrix[rows], y[rows] == positive, number).astype(np.float32)
+            return fit(matrix[rows], y[rows] == positive, weights_of_rows(sample_weight, rows), number).astype(
+                np.float32
+            )
 
     problems = binary_problems(n_classes, multiclass)
     return np.column_stack(workers.local.map(fit_one, range(len(problems)), problems))

@@ -10,7 +10,7 @@ from selector.algorithms.base import Algorithm, CrossValidation, Description, Pa
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.feature_sets import FeatureSet
 from selector.algorithms.search import Search
-from selector.model.features.base import Encoded
+from selector.model.features.base import Encoded, weights_of_rows
 from selector.model.features.bins import AboveMean
 from selector.model.features.categories import OneHot
 from selector.model.features.matrix import SparseMagnitudes
@@ -38,15 +38,21 @@ class _Counter:
         from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
         state, classes = self.learner.state, np.arange(self.learner.n_classes)
-        class_count = state.class_count + np.bincount(y, minlength=len(classes))
+        class_count = state.class_count + np.bincount(y, X.sample_weight, minlength=len(classes))
         matrix, counts = self.learner.features.transform(X), state.feature_count.copy()
         for rows in gen_batches(len(y), _CHUNK_LABELS // len(classes)) if matrix.shape[1] else ():
             with np.errstate(divide="ignore"):
-                counts += MultinomialNB().partial_fit(matrix[rows], y[rows], classes).feature_count_.T
+                counted = MultinomialNB().partial_fit(
+                    matrix[rows], y[rows], classes, weights_of_rows(X.sample_weight, rows)
+                )
+            counts += counted.feature_count_.T
         theta, var = state.theta, state.var
         if self.learner.is_gaussian:
-            added = GaussianNB(var_smoothing=0).partial_fit(X[NumberScaler].astype(float), y, classes)
-            share, shift = (added.class_count_ / np.maximum(class_count, 1))[:, None], added.theta_ - theta
+            added = GaussianNB(var_smoothing=0).partial_fit(X[NumberScaler].astype(float), y, classes, X.sample_weight)
+            share, shift = (
+                (added.class_count_ / np.where(class_count > 0, class_count, 1))[:, None],
+                added.theta_ - theta,
+            )
             theta, var = theta + share * shift, (1 - share) * (var + share * shift**2) + share * added.var_
         self.learner = _changed(self.learner, class_count=class_count, feature_count=counts, theta=theta, var=var)
 

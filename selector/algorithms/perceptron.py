@@ -17,11 +17,13 @@ _TUNING_ROWS = 20_000
 def _fit(data: TrainingSet, parameters: Parameters) -> Linear:
     from sklearn import linear_model
 
-    def fit_one(rows: Matrix, positive: np.ndarray, _: int) -> np.ndarray:
+    def fit_one(rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None, _: int) -> np.ndarray:
         model = linear_model.Perceptron(max_iter=parameters["epochs"], tol=None, random_state=data.seed)
-        return weights_of(model.fit(rows, positive))
+        return weights_of(model.fit(rows, positive, sample_weight=sample_weight))
 
-    weights = fit_binary_models(fit_one, data.matrix(PLAIN), data.y, data.n_classes, data.multiclass, data.workers)
+    weights = fit_binary_models(
+        fit_one, data.matrix(PLAIN), data.y, data.X.sample_weight, data.n_classes, data.multiclass, data.workers
+    )
     # Unscaled, a perceptron's weights grow with its mistakes, so folds and classes would not compare.
     return make_linear(data, data.features(PLAIN), weights / np.maximum(np.linalg.norm(weights, axis=0), TINY_NORM))
 

@@ -31,18 +31,20 @@ class SgdPass:
         return np.zeros((n_features + 1, count_binary_models(self.n_classes, self.multiclass)), np.float32)
 
     def __call__(self, weights: np.ndarray, X: Encoded, y: np.ndarray, seed: int) -> np.ndarray:
-        return self.on_matrix(weights, self.features.transform(X), y, seed)
+        return self.on_matrix(weights, self.features.transform(X), y, X.sample_weight, seed)
 
-    def on_matrix(self, weights: np.ndarray, matrix: Matrix, y: np.ndarray, seed: int) -> np.ndarray:
+    def on_matrix(
+        self, weights: np.ndarray, matrix: Matrix, y: np.ndarray, row_weights: np.ndarray | None, seed: int
+    ) -> np.ndarray:
         from sklearn.linear_model import SGDClassifier
 
-        def fit_one(rows: Matrix, positive: np.ndarray, number: int) -> np.ndarray:
+        def fit_one(rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None, number: int) -> np.ndarray:
             if not len(positive):
                 return weights[:, number]
-            sample_weight = None
             if positive.all() or not positive.any():  # fit wants both classes: add the other with no weight
                 rows = rows[np.append(np.arange(len(positive)), 0)]
-                positive, sample_weight = np.append(positive, not positive[0]), np.append(np.ones(len(positive)), 0)
+                sample_weight = np.append(np.ones(len(positive)) if sample_weight is None else sample_weight, 0)
+                positive = np.append(positive, not positive[0])
             model = SGDClassifier(
                 loss=self.settings.loss,
                 alpha=self.settings.alpha,
@@ -56,4 +58,6 @@ class SgdPass:
             start = weights[:, number].astype(float)
             return weights_of(model.fit(rows, positive, start[:-1], start[-1:], sample_weight))
 
-        return fit_binary_models(fit_one, as_float64(matrix), y, self.n_classes, self.multiclass, Workers(self.threads))
+        return fit_binary_models(
+            fit_one, as_float64(matrix), y, row_weights, self.n_classes, self.multiclass, Workers(self.threads)
+        )

@@ -42,6 +42,9 @@ def fit(
     ] = None,
     group: Annotated[str | None, _Option(metavar="COL", help="Keep rows that share this column in one fold.")] = None,
     time: Annotated[str | None, _Option(metavar="COL", help="Validate only on rows later in this column.")] = None,
+    weight: Annotated[
+        str | None, _Option(metavar="COL", help="How much each row counts, in learning and scoring.")
+    ] = None,
     strict: Annotated[bool, _Option("--strict", help="Fail on a leak, or if no better than guessing.")] = False,
     suspects: Annotated[Path | None, _Option(metavar="FILE", help="Write the rows whose labels look wrong.")] = None,
     seed: Annotated[int, _Option(min=0, max=2**32 - 1, metavar="N", help="Seed for folds and shuffles.")] = 0,
@@ -92,6 +95,7 @@ def fit(
         kinds=shared.forced_kinds(context),
         group=group,
         time=time,
+        weight=weight,
         algorithm=algorithm,
         extended=extended,
         multiclass=multiclass,

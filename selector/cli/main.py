@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from selector.cli import evaluate, explain, fit, inspect, predict, update
+from selector.cli import evaluate, explain, fit, inspect, predict, threshold, update
 from selector.cli.failures import Stopped, guarded, stand_in_for_closed_streams, stop_on_signals
 from selector.version import __version__
 
@@ -22,7 +22,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (fit.fit, predict.predict, explain.explain, evaluate.evaluate, inspect.inspect, update.update):
+for command in (
+    fit.fit,
+    predict.predict,
+    explain.explain,
+    threshold.threshold,
+    evaluate.evaluate,
+    inspect.inspect,
+    update.update,
+):
     app.command()(guarded(command))
 
 

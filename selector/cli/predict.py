@@ -5,12 +5,22 @@ from typing import Annotated
 
 import typer
 
-from selector.atomic import check_output
+from selector.atomic import check_output, replacing
 from selector.cli import shared
 from selector.errors import plural
 from selector.options import usable_cores
+from selector.report import Notice
 
 _Option = typer.Option
+
+
+def _report(notices: list[Notice], file: Path | None) -> None:
+    from selector.render.console import Screen, as_json
+
+    Screen(stderr=True).notices(notices)
+    if file:
+        with replacing(file) as stream:
+            stream.write(f"{as_json(notices)}\n".encode())
 
 
 def predict(
@@ -26,6 +36,13 @@ def predict(
     min_confidence: Annotated[
         float | None,
         _Option(min=0, max=1, metavar="P", callback=shared.a_number, help="Give no prediction below this."),
+    ] = None,
+    choices: Annotated[int, _Option(min=1, max=100, metavar="K", help="Give the K likeliest labels.")] = 1,
+    rank: Annotated[str | None, _Option(metavar="LABEL", help="Sort the rows by their probability of LABEL.")] = None,
+    top: Annotated[int | None, _Option(min=1, metavar="N", help="With --rank, keep only the first N.")] = None,
+    strict: Annotated[bool, _Option("--strict", help="Fail, and write no predictions, on drift.")] = False,
+    notices_file: Annotated[
+        Path | None, _Option("--notices", metavar="FILE", help="Write the notices as JSON.")
     ] = None,
     raw: Annotated[bool, _Option("--raw", help="Put no apostrophe before cells that look like formulas.")] = False,
     cluster: shared.Cluster = None,
@@ -44,6 +61,7 @@ def predict(
     Examples:
       classify predict model.joblib new.csv
       classify predict model.joblib new.csv --keep email --reasons 3 -o answers.xlsx
+      classify predict model.joblib customers.csv --rank Yes --top 200
     """
     from selector.model.model import Model
     from selector.render.console import Screen
@@ -52,12 +70,16 @@ def predict(
     from selector.workflows.new_data import expected_columns
     from selector.workflows.predict import PredictOptions, Predictor
 
-    model = Model.load(model_path)
+    if top and rank is None:
+        raise typer.BadParameter("--top needs --rank LABEL, to say which rows come first.")
+    model, notes = Model.load(model_path), Screen(stderr=True)
     output = None if str(output) == "-" else output
     if output:
         check_output(output, [model_path, *shared.input_paths(data)])
         check_format(output)
-    options = PredictOptions(probabilities, tuple(keep or ()), reasons, min_confidence)
+    if notices_file:
+        check_output(notices_file, [model_path, *shared.input_paths(data), *filter(None, [output])])
+    options = PredictOptions(probabilities, tuple(keep or ()), reasons, min_confidence, choices, rank, top)
     with shared.open_data(context, expected_columns(model)) as dataset:
         predictor = Predictor(model, dataset, options)
         with (
@@ -72,7 +94,9 @@ def predict(
             else:
                 answers = predictor.answer_all(dataset.batches(), usable_cores())
             rows, notices = predictor.write(answers, writer, progress)
-    notes = Screen(stderr=True)
-    notes.notices(notices + writer.notices)
+            if strict and (refusal := shared.alarm(notices, "no predictions were written")):
+                _report(notices, notices_file)
+                raise refusal
+    _report(notices + writer.notices, notices_file)
     if output:
         notes.say(f"Wrote {plural(rows, 'row')} to {output}.")

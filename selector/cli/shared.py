@@ -11,7 +11,7 @@ import typer
 
 from selector.errors import ClassifyError, listing, quote
 from selector.options import Kind, ReadOptions, usable_cores
-from selector.report import notice
+from selector.report import ALARM_CODES, Notice, notice
 
 if TYPE_CHECKING:
     from selector.tables.dataset import Dataset
@@ -81,11 +81,21 @@ AsNumber = Annotated[list[str] | None, _columns("--number", "Read a column as nu
 AsDate = Annotated[list[str] | None, _columns("--date", "Read a column as dates.")]
 
 
+def share(does: str) -> Any:
+    return typer.Option(min=0, max=1, metavar="P", callback=a_number, help=does)
+
+
 def read_options(context: typer.Context) -> ReadOptions:
     """Gather the reading options, which every command that reads a table declares under the same names."""
     given = {name: context.params[name] for name in ReadOptions.__dataclass_fields__}
     given["decimal"] = {"point": ".", "comma": ",", None: None}[given["decimal"]]
     return ReadOptions(**given)
+
+
+def alarm(notices: list[Notice], outcome: str) -> ClassifyError | None:
+    """The refusal that --strict gives for these notices, if any."""
+    codes = sorted({found["code"] for found in notices} & set(ALARM_CODES))
+    return ClassifyError(f"--strict: {outcome}, because of the notice {' and '.join(codes)}.") if codes else None
 
 
 def last_target(targets: list[str] | None) -> str | None:

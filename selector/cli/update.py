@@ -51,8 +51,7 @@ def update(
         check_output(output, shared.input_paths(data))
         with show_progress() as progress, shared.open_data(context, expected_columns(model, labelled=True)) as dataset:
             updated = update_model(model, dataset, shared.last_target(targets), progress)
-        if output.is_file():
-            check_unchanged()
+        check_unchanged()
         modelfile.save(updated.to_file(), output)
     report = updated.report
     notes.notices(report["notices"])

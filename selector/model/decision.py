@@ -2,28 +2,75 @@
 
 import numpy as np
 
-from selector.model.saved import Saved, Share
+from selector.model.saved import LARGEST_COUNT, Count, Positive, Saved, Share, check_floats, require
 
 
 class DecisionRule(Saved, frozen=True):
-    """The label maximises `p / prior ** prior_power`, so a power above 0 favours rare classes."""
+    """The label maximises `p / prior ** prior_power`, so a power above 0 favours rare classes.
+
+    With `positive`, that class is named from a probability of `threshold`, and never below it. With `threshold` alone,
+    the label is the most probable class, and a row whose confidence is lower gets no answer.
+    """
 
     priors: np.ndarray
     prior_power: Share = 0.0
+    positive: Count | None = None
+    threshold: Share | None = None
+
+    @property
+    def min_confidence(self) -> float:
+        return (self.threshold or 0.0) if self.positive is None else 0.0
+
+    def without_threshold(self) -> "DecisionRule":
+        return DecisionRule(self.priors, self.prior_power)
 
     def choose(self, probabilities: np.ndarray) -> np.ndarray:
-        return (probabilities / self.priors**self.prior_power).argmax(axis=1)
+        if self.threshold is not None and self.positive is None:
+            return probabilities.argmax(axis=1)
+        merit = probabilities / self.priors**self.prior_power
+        if self.positive is not None:
+            merit[:, self.positive] = np.where(probabilities[:, self.positive] >= self.threshold, np.inf, -np.inf)
+        return merit.argmax(axis=1)
+
+    def check(self, n_classes: int) -> None:
+        check_floats(self.priors, n_classes, low=1 / LARGEST_COUNT, high=1)
+        is_whole = self.positive is None or (self.positive < n_classes and self.threshold is not None)
+        require(is_whole, "its decision rule names no class")
+
+    def cutoff(self, own: int) -> float | None:
+        """The probability from which that class is named, where the other classes' do not matter."""
+        if own == self.positive:
+            return self.threshold
+        weights = self.priors**self.prior_power
+        return float(weights[own] / weights.sum()) if len(weights) == 2 and self.threshold is None else None
 
     def describe(self, labels: list[str]) -> str:
+        if self.threshold is not None:
+            return "The label follows the cut-off that classify threshold set. The probabilities themselves stay true."
         if not self.prior_power:
             return "The label is the most probable class."
         if len(labels) == 2:
-            rare, weights = int(self.priors.argmin()), self.priors**self.prior_power
+            rare = int(self.priors.argmin())
             return (
                 f'The cut-off favours the rarer class: "{labels[rare]}" is predicted once its probability '
-                f"passes {weights[rare] / weights.sum():.2f}, not 0.50. The probabilities themselves stay true."
+                f"passes {self.cutoff(rare):.2f}, not 0.50. The probabilities themselves stay true."
             )
         return (
             "The cut-off favours rarer classes: the label has the highest probability divided by "
             f"(its share of the rows)^{self.prior_power:g}. The probabilities themselves stay true."
         )
+
+
+class TradeOffs(Saved, frozen=True):
+    """Held-out results at falling cut-offs: a row for each class against the rest, and a last one for confidence."""
+
+    thresholds: np.ndarray
+    taken: np.ndarray  # rows at or above the cut-off
+    right: np.ndarray  # of those, the rows of the class; in the last row, those whose likeliest class was right
+    independence: Positive  # independent rows for each one counted: under 1 with weights or groups
+
+    def check(self, n_classes: int) -> None:
+        check_floats(self.thresholds, n_classes + 1, None, low=0, high=1)
+        for counts in (self.taken, self.right):
+            check_floats(counts, *self.thresholds.shape, low=0)
+        require(self.taken.size and (self.taken > 0).all() and (self.right <= self.taken).all(), "its counts disagree")

@@ -47,6 +47,12 @@ class Answers:
     inputs: Inputs
     probabilities: np.ndarray  # rows by classes
     predicted: np.ndarray  # positions among the classes
+    min_confidence: float = 0.0  # of the decision rule
+
+    @property
+    def is_answered(self) -> np.ndarray:
+        """Every face leaves the label of the other rows empty."""
+        return self.confidence >= self.min_confidence
 
     @property
     def confidence(self) -> np.ndarray:
@@ -112,7 +118,9 @@ class Model:
         for batch in gen_batches(len(X), self.batch_rows):
             scores = self.learner.decision_function(X.take(batch))
             probabilities[batch] = self.state.calibration.predict_proba(scores)
-        return Answers(inputs, probabilities, self.state.decision.choose(probabilities))
+        return Answers(
+            inputs, probabilities, self.state.decision.choose(probabilities), self.state.decision.min_confidence
+        )
 
     def replace(self, **changes: Any) -> Self:
         """This model with other parts of its state."""

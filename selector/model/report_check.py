@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from selector.flowchart import CHART, TITLES
-from selector.report import METRIC_TITLES, Curve, Report
+from selector.report import METRIC_TITLES, Curve, Cutoffs, Report
 
 _LARGEST = 1e18
 
@@ -21,11 +21,18 @@ def _is_drawable(curve: Curve) -> bool:
     return len(curve["x"]) == len(curve["y"]) and curve["chosen"] in curve["x"] and min(curve["x"]) > 0
 
 
+def _is_a_trade_off(cutoffs: Cutoffs) -> bool:
+    flagged, right = cutoffs["flagged"], cutoffs["right"]
+    return len(cutoffs["thresholds"]) == len(flagged) == len(right) > 0 and flagged[0] > 0
+
+
 def check_report(report: Report) -> None:
     score, steps = report["score"], [step["step"] for step in report["path"]]
     tried = [trial["algorithm"] for trial in report["trials"]]
-    figures = [score, report["per_class"], report["confusion"], report["calibration"], report["classes"]]
+    figures: list[Any] = [score, report["per_class"], report["confusion"], report["calibration"], report["classes"]]
     curves = [trial["curve"] for trial in report["trials"] if "curve" in trial]
+    cutoffs = report.get("cutoffs")
+    figures += [cutoffs, report.get("effects"), report.get("decision")]
     holds = (
         all(0 <= number < _LARGEST for number in _numbers([*figures, curves]))  # NaN is within no bounds
         and score["metric"] in METRIC_TITLES
@@ -36,6 +43,7 @@ def check_report(report: Report) -> None:
         and set(steps) <= {"forced", *CHART, *TITLES}
         and steps[-1] != "forced"
         and all(map(_is_drawable, curves))
+        and (not cutoffs or _is_a_trade_off(cutoffs))
     )
     if not holds:
         raise ValueError("its report does not hold together")

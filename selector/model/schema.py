@@ -9,11 +9,10 @@ from selector.limits import MAX_CLASSES, MAX_COLUMNS
 from selector.model.calibration import Calibration
 from selector.model.columns.column import Column, positions_of, used
 from selector.model.columns.numbers import LARGEST
-from selector.model.decision import DecisionRule
+from selector.model.decision import DecisionRule, TradeOffs
 from selector.model.features.registry import BLOCKS, ENCODERS
 from selector.model.learners.registry import LEARNERS
 from selector.model.saved import (
-    LARGEST_COUNT,
     Count,
     Positive,
     PositiveCount,
@@ -55,6 +54,11 @@ class Member(Saved, frozen=True):
     weight: Weight
 
 
+class Weighting(Saved, frozen=True):
+    column: Column
+    mean: Positive  # which the weights are divided by
+
+
 class Training(Saved, frozen=True):
     """How the model was fitted, as far as `update` and `evaluate` must follow it."""
 
@@ -66,6 +70,7 @@ class Training(Saved, frozen=True):
     group: str | None = None
     time: Column | None = None
     latest_time: Annotated[float, Meta(ge=-LARGEST, le=LARGEST)] | None = None
+    weighting: Weighting | None = None
 
 
 class FileLayout(Saved, frozen=True):
@@ -113,6 +118,7 @@ class ModelState(Saved, frozen=True):
     decision: DecisionRule
     training: Training
     layout: FileLayout
+    trade_offs: TradeOffs | None = None
     histograms: Histograms | None = None
     row_sample: RowSample | None = None
     group_sample: RowSample | None = None  # of the groups, where `update` can continue
@@ -127,7 +133,9 @@ class ModelState(Saved, frozen=True):
         require([type(one) for one in self.encoders] == [kind.State for kind in ENCODERS], "it lacks an encoder")
         require(not self.training.time or self.training.time.kind in ("number", "date"), "its time column is no time")
         check_floats(self.calibration.bias, n_classes)
-        check_floats(self.decision.priors, n_classes, low=1 / LARGEST_COUNT, high=1)
+        self.decision.check(n_classes)
+        if self.trade_offs:
+            self.trade_offs.check(n_classes)
         if self.histograms:
             check_floats(
                 self.histograms.edges, len(positions_of(columns, "number")), N_EDGES, low=-_FARTHEST, high=_FARTHEST

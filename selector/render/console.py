@@ -80,7 +80,11 @@ class Screen:
             self.say(text(f"{heading} [{found['code']}]: ", style), text(found["message"], loud))
 
 
-def print_json(content: Any) -> None:
+def as_json(content: Any) -> str:
     written = json.dumps(content, ensure_ascii=False, indent=2)
     steering = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # JSON itself escapes only those below a space
-    print(re.sub(steering, lambda found: f"\\u{ord(found[0]):04x}", written))
+    return re.sub(steering, lambda found: f"\\u{ord(found[0]):04x}", written)
+
+
+def print_json(content: Any) -> None:
+    print(as_json(content))

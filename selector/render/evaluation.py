@@ -5,7 +5,7 @@ from rich.cells import cell_len
 from selector.render import phrases
 from selector.render.console import Cell, Screen, text
 from selector.render.summary import show_verdict
-from selector.report import Evaluation
+from selector.report import METRIC_TITLES, Evaluation, Segment
 
 _MAX_CLASSES = 100
 _MAX_MISTAKES = 15
@@ -34,6 +34,22 @@ def _show_confusion(screen: Screen, result: Evaluation) -> None:
         screen.table(["actual", "predicted", "rows"], rows, "llr")
 
 
+def _show_segments(screen: Screen, segments: list[Segment], metric: str) -> None:
+    screen.heading("By segment, weakest first")
+    rows: list[list[Cell]] = [
+        [
+            phrases.shorten(one["value"], 40),
+            f"{one['rows']:,}",
+            f"{one['score']:.3f}",
+            f"{one['low']:.3f} to {one['high']:.3f}",
+            f"{one['accuracy']:.3f}",
+            text("too small to judge", "dim") if one["too_small"] else text("weak" * one["is_weak"], "yellow"),
+        ]
+        for one in segments
+    ]
+    screen.table(["value", "rows", METRIC_TITLES[metric], "95% interval", "right", ""], rows, "lrrnrl")
+
+
 def show_evaluation(screen: Screen, result: Evaluation) -> None:
     classes = phrases.weakest(result)
     screen.say(text("By class, weakest first", "bold"))
@@ -45,5 +61,11 @@ def show_evaluation(screen: Screen, result: Evaluation) -> None:
     if len(classes) > _MAX_CLASSES:
         screen.say(f"And {len(classes) - _MAX_CLASSES:,} stronger classes; --json has all.")
     _show_confusion(screen, result)
+    if "segments" in result:
+        _show_segments(screen, result["segments"], result["score"]["metric"])
     screen.say()
     show_verdict(screen, result["verdict"], result, result["notices"])
+    if result["decision"]["threshold"] is not None:
+        screen.facts([("Cut-off", result["decision"]["text"])])
+    if "comparison" in result:
+        screen.heading(result["comparison"]["text"])

@@ -5,7 +5,8 @@ from collections import Counter
 from typing import Any
 
 from selector.errors import listing, plural
-from selector.report import METRIC_TITLES, Assessment, ClassEntry, Confusion, Report, commonest_class
+from selector.flowchart import BLEND, TITLES
+from selector.report import METRIC_TITLES, Assessment, ClassEntry, ColumnEffect, Confusion, Report, commonest_class
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _KIND_NOUNS = {
@@ -43,6 +44,21 @@ def method_line(assessment: Assessment) -> str:
     label, share = commonest_class(assessment)
     always = f"; always answering {shorten(label, 40)} scores {share:.3f}"
     return f"{score['accuracy']:.3f} on {plural(score['rows'], 'row')}, from {score['method']}{always}"
+
+
+def ranking_line(assessment: Assessment) -> str:
+    score = assessment["score"]
+    if (auc := score.get("roc_auc")) is None:
+        return ""
+    lift = "" if score.get("lift") is None else f"; lift {score['lift']:.1f} in the top tenth"
+    return f"ROC AUC {auc:.3f}; average precision {score.get('average_precision') or 0:.3f}{lift}"
+
+
+def provenance_line(report: Report) -> str:
+    if not (origin := report.get("provenance")):
+        return ""
+    when = origin["fitted_at"].replace("T", " ").replace("+00:00", " UTC")
+    return f"{when}, on {origin['data'] or 'data given in Python'} (SHA-256 {origin['sha256'][:12]}…)"
 
 
 def weakest(assessment: Assessment) -> list[ClassEntry]:
@@ -95,3 +111,48 @@ def parameters_line(parameters: dict[str, Any]) -> str:
 
     # The solver changes the time taken, not the model.
     return ", ".join(spell(name, value) for name, value in parameters.items() if value is not False and name != "dual")
+
+
+def model_line(report: Report) -> str:
+    best_of = f", the best of {plural(len(report['trials']), 'model')} tried" if len(report["trials"]) > 1 else ""
+    parameters = parameters_line(report["parameters"])
+    return f"{TITLES[report['algorithm']]} ({parameters}){best_of * (report['settings']['algorithm'] != BLEND)}"
+
+
+def path_lines(report: Report) -> list[str]:
+    return [f"{TITLES[one['step']]}: {one['text']}" if one["step"] in TITLES else one["text"] for one in report["path"]]
+
+
+def data_facts(report: Report) -> list[tuple[str, str]]:
+    facts = {
+        "Target": f"{report['target']} ({report['target_reason']})",
+        "Rows": f"{report['rows']:,} in {classes_line(report['classes'])}",
+        "Columns": columns_line(report),
+        "Left out": left_out_line(report),
+    }
+    return [(title, line) for title, line in facts.items() if line]
+
+
+def score_facts(assessment: Assessment) -> list[tuple[str, str]]:
+    lines = {"Score": score_line, "Accuracy": method_line, "Weakest": weakest_line, "Ranking": ranking_line}
+    return [(title, line) for title, write in lines.items() if (line := write(assessment))]
+
+
+def decision_facts(report: Report) -> list[tuple[str, str]]:
+    if "decision" not in report or report["decision"]["threshold"] is None:
+        return []
+    return [("Cut-off", f"{report['decision']['text']} The verdict and the score are for the model without it.")]
+
+
+def telling_effects(report: Report) -> list[ColumnEffect]:
+    """A lone text column has all the weight, which says nothing."""
+    effects = report.get("effects", [])
+    return effects if len(effects) > 1 or any(one["by_value"] for one in effects) else []
+
+
+def shows_columns_by_class(report: Report) -> bool:
+    """Of two classes, what speaks for one speaks against the other, so the effects say it better."""
+    if telling_effects(report) and len(report["classes"]) == 2:
+        return False
+    entries = report["importance"]
+    return not any(one["words"] for one in entries) or len({name for one in entries for name in one["columns"]}) > 1

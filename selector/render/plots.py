@@ -9,9 +9,10 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from selector.render.phrases import shorten, visible
-from selector.report import Curve, Report
+from selector.report import Curve, Cutoffs, Report
 
 MAX_SHOWN_CLASSES = 100
 _GREEN = "#1a7f45"
@@ -70,6 +71,32 @@ def calibration_plot(report: Report) -> str:
         axes.scatter([one["confidence"] for one in bins], [one["correct"] for one in bins], sizes, color=_GREEN)
         axes.set(xlabel="stated confidence", ylabel="share that was right")
     return _inline(svg)
+
+
+def _trade_off(cutoffs: Cutoffs, x: np.ndarray, y: np.ndarray, guessing: list[float], names: tuple[str, str]) -> str:
+    current = np.abs(np.array(cutoffs["thresholds"]) - cutoffs["current"]).argmin()
+    with _axes(*_PLOT_INCHES, svg := io.StringIO()) as axes:
+        axes.plot([0, 1], guessing, linestyle=":", color="#889")
+        axes.plot(x, y, color=_GREEN)
+        axes.plot(x[current], y[current], "o", color=_GREEN)
+        axes.set(xlabel=names[0], ylabel=names[1], xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
+    return _inline(svg)
+
+
+def precision_recall_curve(cutoffs: Cutoffs) -> str:
+    flagged, right = np.array(cutoffs["flagged"]), np.array(cutoffs["right"])
+    precision = right / np.where(flagged > 0, flagged, np.nan)
+    names = ("caught (recall)", "right (precision)")
+    return _trade_off(cutoffs, right / (right[0] or 1), precision, [precision[0]] * 2, names)
+
+
+def gains_curve(cutoffs: Cutoffs) -> str:
+    flagged, right = np.array(cutoffs["flagged"]), np.array(cutoffs["right"])
+    return _trade_off(
+        cutoffs, flagged / flagged[0], right / (right[0] or 1), [0, 1], ("rows flagged", "caught (recall)")
+    )
 
 
 def confusion_matrix(report: Report) -> str:

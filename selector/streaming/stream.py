@@ -7,6 +7,7 @@ import numpy as np
 from selector.algorithms.data import EPOCH_SEED_STEP, Epoch, PartialFit
 from selector.model.columns.parser import Parser, UnusedCells
 from selector.model.features.base import Encoded, Encoders
+from selector.model.schema import Weighting
 from selector.progress import Progress
 from selector.streaming.shards import Shards
 from selector.tables.table import Table
@@ -14,6 +15,7 @@ from selector.training.labels import labelled_rows
 from selector.training.prepare import Prepared
 from selector.training.train import Streams
 from selector.training.validation import Holdout, Validation
+from selector.training.weights import Describe, read_weights
 
 _LONG_EPOCH_ROWS = 2_000_000  # on fewer, half an epoch is too noisy to judge by
 
@@ -23,12 +25,15 @@ class ShardEncoder:
     encoders: Encoders
     target: str
     classes: list[str]
+    weighting: Weighting | None
+    describe: Describe
     holdout: Holdout | None = None
 
     def __call__(self, table: Table) -> tuple[Encoded, np.ndarray, UnusedCells]:
         table, y = labelled_rows(table, self.target, self.classes)
         values, unused = Parser(self.encoders.columns).parse(table)
         X = self.encoders.transform(values)
+        X.sample_weight = read_weights(table, self.weighting, self.describe)
         if self.holdout:
             rows = self.holdout.training_rows(table, values)
             X, y = X.take(rows), y[rows]
@@ -55,7 +60,7 @@ class ShardStream:
 
 def make_streams(shards: Shards, data: Prepared, progress: Progress, unused: UnusedCells) -> Streams:
     source, validation = data.source, data.validation
-    encode = ShardEncoder(data.X.encoders, source.target, list(source.classes))
+    encode = ShardEncoder(data.X.encoders, source.target, list(source.classes), data.weighting, source.describe)
     all_rows = ShardStream(shards, encode, source.total_rows, validation.scheme.seed, progress, unused)
 
     def by_fold(folds: Validation) -> list[ShardStream]:

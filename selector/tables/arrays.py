@@ -15,8 +15,33 @@ def holds_dicts(X: Any) -> bool:
     return isinstance(X, list | tuple) and bool(X) and all(isinstance(row, Mapping) for row in X)
 
 
-def as_frame_if_text(X: Any) -> Any:
-    """A list of texts, or an array that holds strings, is read as a frame is."""
+def from_arrow(data: Any) -> Any:
+    """A polars or Arrow frame or column as a pandas one. Anything else stays as it is."""
+    is_arrow = hasattr(data, "__arrow_c_stream__") or isinstance(data, pa.Array)
+    if not is_arrow or isinstance(data, pd.DataFrame | pd.Series):
+        return data
+    cells = pa.chunked_array(data)
+    if not pa.types.is_struct(cells.type):
+        return _as_series(cells).rename(getattr(data, "name", None))
+    table = pa.Table.from_struct_array(cells)
+    return pd.concat(map(_as_series, table.columns), axis=1).set_axis(table.column_names, axis=1)
+
+
+def _as_series(cells: pa.ChunkedArray) -> pd.Series:
+    """pandas cannot work on the string views that polars gives, and knows a category only by its own type."""
+    if pa.types.is_dictionary(cells.type):
+        parts = [pa.DictionaryArray.from_arrays(one.indices, _unviewed(one.dictionary)) for one in cells.chunks]
+        return _as_series(pa.chunked_array([part.dictionary_decode() for part in parts])).astype("category")
+    return _unviewed(cells).to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def _unviewed(cells: Any) -> Any:
+    return cells.cast(pa.large_string()) if pa.types.is_string_view(cells.type) else cells
+
+
+def as_frame(X: Any) -> Any:
+    """Another library's frame, a list of texts, or an array that holds strings, as a pandas frame."""
+    X = from_arrow(X)
     if isinstance(X, list | tuple | np.ndarray | pd.Series):
         array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
         if array.dtype.kind in "OUT" and array.ndim in (1, 2) and any(isinstance(cell, str) for cell in array.flat):

@@ -1,11 +1,13 @@
 """DATA as the user names it: a file, standard input, or a folder or glob of parts."""
 
+import hashlib
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,11 @@ class Piece:
 
     part: int
     bookmark: Any = None
+
+
+def _describe(files: list[str], place: int) -> str:
+    line = f"line {place & ((1 << LINE_BITS) - 1)}"
+    return f"{files[place >> LINE_BITS]}, {line}" if len(files) > 1 else line
 
 
 class Dataset:
@@ -61,9 +68,18 @@ class Dataset:
         later = [found for code, found in self._notices.items() if all(code != n["code"] for n in first)]
         return first + later + self.irregular.notices()
 
-    def describe(self, place: int) -> str:
-        line = f"line {place & ((1 << LINE_BITS) - 1)}"
-        return f"{self.files[place >> LINE_BITS]}, {line}" if len(self.files) > 1 else line
+    @property
+    def describe(self) -> Callable[[int], str]:
+        """A place in words. It holds only the names of the files, so it can be sent to a worker."""
+        return partial(_describe, self.files)
+
+    def sha256(self) -> str:
+        """Of the file's bytes, as sha256sum gives it; of several, as if joined in order."""
+        digest = hashlib.sha256()
+        for path in self.paths:
+            with path.open("rb") as stream:
+                hashlib.file_digest(stream, lambda: digest)
+        return digest.hexdigest()
 
     def _source(self, part: int) -> Source:
         if part == 0:

@@ -57,6 +57,9 @@ class Records:
     def select(self, positions: Sequence[int]) -> "Records":
         return Records([self.names[i] for i in positions], [self.columns[i] for i in positions], self.places)
 
+    def slice(self, start: int, stop: int) -> "Records":
+        return Records(self.names, [cells[start:stop] for cells in self.columns], self.places[start:stop])
+
     def column(self, position: int) -> pa.ChunkedArray:
         return _as_array(self.columns[position], _holds_numbers(self.columns[position]))
 

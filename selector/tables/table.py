@@ -50,6 +50,9 @@ class Table:
     def names(self) -> list[str]:
         return self.cells.column_names
 
+    def position(self, name: str) -> int:
+        return [fold(own) for own in self.names].index(fold(name))
+
     def select(self, positions: Sequence[int]) -> "Table":
         return Table(self.cells.select(positions), self.places)
 

@@ -1,141 +1,129 @@
 """Predictions against known labels: the score with its interval, results by class, and calibration."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
 from selector.options import Metric
-from selector.report import Assessment, CalibrationBin, ClassEntry, Confusion, Score
-from selector.training.metrics import guessing_score, score_counts
+from selector.report import DECIMALS, Assessment, CalibrationBin, ClassEntry, Confusion, Score
+from selector.training import metrics, ranking
+from selector.training.bootstrap import N_BUCKETS, Z_95, bucket_counts, resamples, wilson
+from selector.training.ranking import RANKING_METRICS, Counts
+from selector.training.scored_rows import RowKeeper, ScoredRows
 
-N_BUCKETS = 200
-_RESAMPLES = 400
-_MAX_COUNTS = 2_000_000
-_MIN_CANDIDATES = 5
 _BINS = 10
-_Z = 1.96  # for a 95% interval
+_JACKKNIFE_PARTS = 20
 
 
-def _bucket_counts(buckets: np.ndarray, labels: np.ndarray, n_classes: int) -> np.ndarray:
-    counts = np.bincount(buckets * n_classes + labels, minlength=N_BUCKETS * n_classes)
-    return counts.reshape(N_BUCKETS, n_classes).astype(np.float32)
+def rounded(value: float | None) -> float | None:
+    return None if value is None else round(float(value), DECIMALS)
 
 
-def to_buckets(groups: np.ndarray) -> np.ndarray:
-    """Deal groups into the buckets that the bootstrap resamples, so that its cost does not grow with the rows."""
-    distinct, numbers = np.unique(groups, return_inverse=True)
-    return np.random.default_rng(0).permutation(len(distinct))[numbers] % N_BUCKETS
-
-
-def _resamples(actual: np.ndarray) -> np.ndarray:
-    """How often each resample draws each bucket that has rows."""
-    used = actual.sum(axis=1) > 0
-    draws = np.random.default_rng(0).multinomial(used.sum(), used / used.sum(), size=_RESAMPLES)
-    return (draws * used).astype(np.float32)
-
-
-def selection_bias(
-    metric: Metric,
-    y_true: np.ndarray,
-    buckets: np.ndarray,
-    chosen: np.ndarray,
-    candidates: list[np.ndarray],
-    n_classes: int,
-) -> float:
-    """How much of the chosen model's score is luck in being chosen (bootstrap bias correction).
-
-    Each resample picks its own winner among the candidates, which is then scored on the rows that the
-    resample left out. The chosen model's lead over those winners is luck.
-    """
-    step = math.ceil(len(candidates) / max(_MAX_COUNTS // (_RESAMPLES * n_classes), _MIN_CANDIDATES))
-    if step > 1:
-        candidates = sorted(candidates, key=lambda predicted: -(predicted == y_true).sum())[::step]
-    actual = _bucket_counts(buckets, y_true, n_classes)
-    drawn = _resamples(actual)
-    left_out = ((drawn == 0) & (actual.sum(axis=1) > 0)).astype(np.float32)
-    inside, outside = [], []
-    for predicted in [chosen, *candidates]:
-        hits = predicted == y_true
-        counts = (
-            _bucket_counts(buckets[hits], y_true[hits], n_classes),
-            _bucket_counts(buckets, predicted, n_classes),
-            actual,
-        )
-        inside.append(score_counts(metric, *(drawn @ part for part in counts)))
-        outside.append(score_counts(metric, *(left_out @ part for part in counts)))
-    winners = np.array(outside)[np.argmax(inside, axis=0), np.arange(_RESAMPLES)]
-    return max(float((outside[0] - winners).mean()), 0.0)
-
-
-def _wilson(share: float, rows: float) -> tuple[float, float]:
-    middle = (share + _Z**2 / (2 * rows)) / (1 + _Z**2 / rows)
-    half = _Z * np.sqrt(share * (1 - share) / rows + _Z**2 / (4 * rows**2)) / (1 + _Z**2 / rows)
-    return middle - half, middle + half
+def ranking_scores(score: Score, by_class: list[Counts], has_two_classes: bool) -> Score:
+    """`score` with the figures that every report has, whatever its metric."""
+    auc, average_precision = (rounded(ranking.mean_score(metric, by_class)) for metric in RANKING_METRICS)
+    lift = rounded(by_class[0].lift()) if has_two_classes and by_class[0].has_both_sides else None
+    return {**score, "roc_auc": auc, "average_precision": average_precision, "lift": lift}
 
 
 class PredictionCounts:
-    """Counts, added batch by batch, from which the whole assessment follows."""
+    """Counts, added batch by batch, from which the whole assessment follows. With weights, a row counts by its own."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
-        self.labels = list(labels)
+    def __init__(self, labels: Sequence[str], positive: int | None = None) -> None:
+        self.labels, self.positive = list(labels), positive
+        self.rows = 0
         self.counts = np.zeros((3, N_BUCKETS, len(labels)))  # right, predicted, actual
         self.pairs: Counter[tuple[int, int]] = Counter()
         self.bins = np.zeros((3, _BINS))  # rows, confidence, right
+        self.kept = RowKeeper()
 
-    def add(self, y_true: np.ndarray, predicted: np.ndarray, confidence: np.ndarray, buckets: np.ndarray) -> None:
-        n_classes, hits = len(self.labels), y_true == predicted
+    @classmethod
+    def of(cls, labels: Sequence[str], rows: ScoredRows, positive: int | None = None) -> Self:
+        counts = cls(labels, positive)
+        counts.add(rows)
+        return counts
+
+    def add(self, rows: ScoredRows) -> None:
+        n_classes, confidence = len(self.labels), rows.confidence
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
         self.counts = np.pad(self.counts, [(0, 0), (0, 0), (0, n_classes - self.counts.shape[2])])
-        self.counts[0] += _bucket_counts(buckets[hits], y_true[hits], n_classes)
-        self.counts[1] += _bucket_counts(buckets, predicted, n_classes)
-        self.counts[2] += _bucket_counts(buckets, y_true, n_classes)
-        pairs, rows = np.unique(y_true.astype(np.int64) * n_classes + predicted, return_counts=True)
-        self.pairs.update({divmod(pair, n_classes): n for pair, n in zip(pairs.tolist(), rows.tolist(), strict=True)})
+        self.counts += bucket_counts(rows, rows.predicted, n_classes)
+        pairs, numbers = np.unique(rows.y.astype(np.int64) * n_classes + rows.predicted, return_inverse=True)
+        totals = np.bincount(numbers, weights).tolist()
+        self.pairs.update({divmod(pair, n_classes): total for pair, total in zip(pairs.tolist(), totals, strict=True)})
         bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-        self.bins += [np.bincount(bins, weights, _BINS) for weights in (None, confidence, hits)]
+        self.bins += [np.bincount(bins, weights * part, _BINS) for part in (1, confidence, rows.y == rows.predicted)]
+        self.rows += len(rows)
+        self.kept.add(rows)
 
-    @property
-    def rows(self) -> int:
-        return int(self.bins[0].sum())
+    def _ranked(self) -> list[Counts]:
+        weights = self.kept.rows.even_weights
+        return [one.counts(weights) for one in ranking.rankings(self.kept.rows, self.positive)]
 
-    def _score(self, metric: Metric, method: str, bias: float) -> Score:
-        totals = self.counts.sum(axis=1)
-        value = max(float(score_counts(metric, *totals)) - bias, 0.0)
-        half = _Z * float(score_counts(metric, *(_resamples(self.counts[2]) @ self.counts)).std())
-        # Resampling sees no doubt in a perfect score; the Wilson interval does.
-        low, high = _wilson(value, self.rows)
-        return {
+    def replicates(self, metric: Metric) -> np.ndarray:
+        """Scores whose deviation is the standard error. Two models that met the same rows get them in pairs."""
+        if metric not in RANKING_METRICS:
+            return metrics.score_counts(metric, *(resamples(self.counts[2]) @ self.counts))
+        # A ranking is too slow to score 400 times, so leave out a twentieth of the buckets at a time.
+        rows = self.kept.rows
+        weights, parts = rows.even_weights, rows.buckets % _JACKKNIFE_PARTS
+        scores = []
+        for one in ranking.rankings(rows, self.positive):
+            if (whole := one.counts(weights)).has_both_sides:
+                without = (one.counts(weights * (parts != part)) for part in range(_JACKKNIFE_PARTS))
+                scores.append([(counts if counts.has_both_sides else whole).score(metric) for counts in without])
+        return np.mean(scores or [[0.0] * _JACKKNIFE_PARTS], axis=0) * np.sqrt(_JACKKNIFE_PARTS - 1)
+
+    def score(self, metric: Metric, method: str, bias: float = 0.0) -> Score:
+        totals, ranked = self.counts.sum(axis=1), self._ranked()
+        if metric in RANKING_METRICS:
+            value, baseline = ranking.mean_score(metric, ranked) or 0.0, ranking.guessing_score(metric, ranked)
+        else:
+            value = max(float(metrics.score_counts(metric, *totals)) - bias, 0.0)
+            baseline = metrics.guessing_score(metric, totals[2])
+        half = Z_95 * float(self.replicates(metric).std())
+        low, high = wilson(value, self.rows)  # resampling sees no doubt in a perfect score, and this does
+        score: Score = {
             "metric": metric,
-            "value": round(value, 4),
-            "low": round(float(max(min(value - half, low), 0)), 4),
-            "high": round(float(min(max(value + half, high), 1)), 4),
-            "baseline": round(guessing_score(metric, totals[2]), 4),
-            "accuracy": round(value if metric == "accuracy" else float(totals[0].sum() / self.rows), 4),
+            "value": round(value, DECIMALS),
+            "low": round(float(max(min(value - half, low), 0)), DECIMALS),
+            "high": round(float(min(max(value + half, high), 1)), DECIMALS),
+            "baseline": round(baseline, DECIMALS),
+            "accuracy": round(value if metric == "accuracy" else float(totals[0].sum() / totals[2].sum()), DECIMALS),
             "rows": self.rows,
             "method": method,
         }
+        return ranking_scores(score, ranked, self.kept.rows.probabilities.shape[1] == 2)
+
+    def _as_rows(self, weight: float) -> int:
+        return max(round(weight * self.rows / self.bins[0].sum()), 1)
 
     def assess(self, metric: Metric, method: str, bias: float = 0.0) -> Assessment:
         per_class: list[ClassEntry] = [
             {
                 "label": label,
-                "rows": int(actual),
-                "precision": round(right / max(predicted, 1), 4),
-                "recall": round(right / max(actual, 1), 4),
-                "f1": round(2 * right / (actual + predicted), 4),
+                "rows": self._as_rows(actual),
+                "precision": round(right / (predicted or 1), DECIMALS),
+                "recall": round(right / actual, DECIMALS),
+                "f1": round(2 * right / (actual + predicted), DECIMALS),
             }
-            for label, (right, predicted, actual) in zip(self.labels, self.counts.sum(axis=1).T.tolist(), strict=True)
+            for label, (right, predicted, actual) in zip(self.labels, self.counts.sum(axis=1).T.tolist(), strict=False)
             if actual
         ]
         confusion: list[Confusion] = [
-            {"actual": self.labels[actual], "predicted": self.labels[predicted], "rows": rows}
+            {"actual": self.labels[actual], "predicted": self.labels[predicted], "rows": self._as_rows(rows)}
             for (actual, predicted), rows in sorted(self.pairs.items())
         ]
         calibration: list[CalibrationBin] = [
-            {"confidence": round(confidence / rows, 4), "correct": round(right / rows, 4), "rows": int(rows)}
-            for rows, confidence, right in self.bins.T.tolist()
+            {
+                "confidence": round(sure / rows, DECIMALS),
+                "correct": round(right / rows, DECIMALS),
+                "rows": self._as_rows(rows),
+            }
+            for rows, sure, right in self.bins.T.tolist()
             if rows
         ]
-        score = self._score(metric, method, bias)
+        score = self.score(metric, method, bias)
         return {"score": score, "per_class": per_class, "confusion": confusion, "calibration": calibration}

@@ -14,7 +14,9 @@ _START_SCALE, _SCALE_BOUNDS, _PRIOR_BOUNDS = 1.5, (1e-2, 200), (-3, 3)
 _TINY = 1e-300
 
 
-def calibrate(scores: np.ndarray, y: np.ndarray, priors: np.ndarray) -> tuple[Calibration, float]:
+def calibrate(
+    scores: np.ndarray, y: np.ndarray, priors: np.ndarray, sample_weight: np.ndarray | None = None
+) -> tuple[Calibration, float]:
     """The calibration with the least log loss, and that loss.
 
     Its parameters are the scale, a multiple of the log priors, and each class's own bias.
@@ -24,13 +26,15 @@ def calibrate(scores: np.ndarray, y: np.ndarray, priors: np.ndarray) -> tuple[Ca
     step = len(y) // max(_MAX_FITTED_SCORES // len(priors), _MIN_FITTED_ROWS) + 1
     centred, y = np.array(scores[::step].T, dtype=float, order="C"), y[::step]
     n_classes, n_rows = centred.shape
+    weights = np.ones(n_rows) if sample_weight is None else sample_weight[::step] / sample_weight[::step].mean()
     centred -= centred.max(axis=0)
     spread = max(float(np.sqrt(centred.var(axis=0).mean())), _MIN_SPREAD)
     centred /= spread
     # As in Platt scaling, one row's worth of label smoothing keeps a perfect fold from claiming certainty.
     smoothing = 1 / (n_rows + 2)
-    class_rows = (1 - smoothing) * np.bincount(y, minlength=n_classes) + smoothing * n_rows / n_classes
-    own_scores = (1 - smoothing) * centred[y, np.arange(n_rows)].sum() + smoothing * centred.mean(axis=0).sum()
+    class_rows = (1 - smoothing) * np.bincount(y, weights, n_classes) + smoothing * n_rows / n_classes
+    own_scores = (1 - smoothing) * (centred[y, np.arange(n_rows)] * weights).sum()
+    own_scores += smoothing * (centred.mean(axis=0) * weights).sum()
     log_priors = np.log(priors) - np.log(priors).mean()
     stride = np.sqrt(n_classes / 2)  # a bias moves few rows when classes are many, so it takes longer steps
 
@@ -42,8 +46,8 @@ def calibrate(scores: np.ndarray, y: np.ndarray, priors: np.ndarray) -> tuple[Ca
         odds = scale * centred + (bias - bias.max())[:, None]
         np.exp(odds, out=odds)
         totals = odds.sum(axis=0) + _TINY
-        odds /= totals
-        loss = np.log(totals).sum() + n_rows * bias.max() - scale * own_scores - bias @ class_rows
+        odds /= totals / weights
+        loss = (np.log(totals) * weights).sum() + n_rows * bias.max() - scale * own_scores - bias @ class_rows
         loss += _BIAS_PENALTY * (own @ own / 2 + prior_weight**2 / 4)
         excess = odds.sum(axis=1) - class_rows
         slopes = [np.vdot(odds, centred) - own_scores, excess @ log_priors + _BIAS_PENALTY * prior_weight / 2]

@@ -12,7 +12,8 @@ from selector.flowchart import LARGE_ROWS
 from selector.training.checks.rows import MANY_REPEATS
 from selector.training.cross_validation import SharedFolds, make_fold
 from selector.training.folds import Splits
-from selector.training.metrics import score
+from selector.training.metrics import score_rows
+from selector.training.scored_rows import ScoredRows
 from selector.training.validation import Validation
 
 
@@ -66,13 +67,15 @@ class DuplicateFold:
             fold.train.X.matrices.clear()
         return self._class_scores[trial.algorithm]
 
-    def predicted(self, trial: Trial) -> np.ndarray:
-        """To set against `y`: the held-out predictions, with each duplicate answered by a model that knew it."""
-        result, predicted = trial.result, trial.result.predicted.copy()
-        predicted[self.has_copy] = result.decision.choose(result.calibration.predict_proba(self._scores_of(trial)))
-        return predicted
+    def held_out(self, trial: Trial) -> ScoredRows:
+        """The held-out rows, with each duplicate answered by a model that knew it."""
+        result, rows = trial.result, self.cv.held_out(trial.result)
+        rows.y, rows.predicted = self.y, result.predicted.copy()
+        rows.probabilities[self.has_copy] = result.calibration.predict_proba(self._scores_of(trial))
+        rows.predicted[self.has_copy] = result.decision.choose(rows.probabilities[self.has_copy])
+        return rows
 
     def score(self, trial: Trial) -> float:
         if not ALGORITHMS[trial.algorithm].remembers_rows:
             return trial.result.score
-        return score(self.cv.metric, self.y, self.predicted(trial), self.cv.data.n_classes)
+        return score_rows(self.cv.metric, self.held_out(trial))

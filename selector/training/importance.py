@@ -31,8 +31,8 @@ def _even_sample(X: Encoded, y: np.ndarray, n_classes: int) -> np.ndarray:
 
 def rank_importance(
     learner: Learner, X: Encoded, values: Sequence[Values], y: np.ndarray, labels: Sequence[str]
-) -> list[Importance]:
-    """Judged on training rows of each class, by how far things pushed them towards it."""
+) -> tuple[list[Importance], np.ndarray]:
+    """By how far things pushed training rows of each class towards it. Also each column's share of all that push."""
     rows, counter = _even_sample(X, y, len(labels)), X.encoders[TermCounter]
     X, y = X.take(rows), y[rows]
     found = learner.importances(X, y)
@@ -49,14 +49,14 @@ def rank_importance(
                 pushes[own][word] += push
 
     names = [column.name for column in X.encoders.columns]
-    return [
-        {
-            "label": label,
-            "columns": _top_columns(found.columns[y == own].mean(axis=0), names),
-            "words": _top_words(pushes[own], documents),
-        }
+    by_class = np.array([found.columns[y == own].mean(axis=0) for own in range(len(labels))])
+    # A column that only offsets a correlated one pushes rows away from their class, and gets no weight.
+    weights = np.maximum(by_class.mean(axis=0), 0)
+    importance: list[Importance] = [
+        {"label": label, "columns": _top_columns(by_class[own], names), "words": _top_words(pushes[own], documents)}
         for own, label in enumerate(labels)
     ]
+    return importance, weights / (weights.sum() or 1)
 
 
 def _top_columns(pushes: np.ndarray, names: Sequence[str]) -> list[str]:

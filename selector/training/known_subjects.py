@@ -11,7 +11,7 @@ from selector.options import FitOptions
 from selector.progress import Progress
 from selector.training.checks.verdict import no_better_than_guessing
 from selector.training.cross_validation import SharedFolds
-from selector.training.metrics import score
+from selector.training.metrics import score_rows
 from selector.training.prepare import Prepared
 from selector.training.selection import Selection, select_model
 from selector.training.stated_score import assess
@@ -24,10 +24,10 @@ def _result_on(cv: SharedFolds, trial: Trial) -> CVResult:
     for fold in cv.folds:
         learner, _ = ALGORITHMS[trial.algorithm].refit(fold.train, trial.unfitted())
         parts.append(fold.with_all_classes(learner.decision_function(fold.X_test), cv.data.n_classes))
-    class_scores, y = np.vstack(parts), np.concatenate([fold.y_test for fold in cv.folds])
+    class_scores = np.vstack(parts)
     predicted = trial.result.decision.choose(trial.result.calibration.predict_proba(class_scores))
-    value = score(cv.metric, y, predicted, cv.data.n_classes)
-    return replace(trial.result, score=value, class_scores=class_scores, predicted=predicted)
+    result = replace(trial.result, class_scores=class_scores, predicted=predicted)
+    return replace(result, score=score_rows(cv.metric, cv.held_out(result)))
 
 
 def with_known_subjects(
@@ -50,4 +50,6 @@ def with_known_subjects(
     assessment, _ = assess(data, grouped, None, best)
     assessment["score"]["known_subjects"] = for_known.assessment["score"]["value"]
     line = "No model beat guessing on new subjects, so the best one for known subjects was kept."
-    return replace(for_known, best=best, assessment=assessment, about_the_score=[line])
+    return replace(
+        for_known, best=best, held_out=grouped.held_out(best.result), assessment=assessment, about_the_score=[line]
+    )

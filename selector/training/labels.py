@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selector.errors import listing, plural, quote
+from selector.errors import ClassifyError, listing, plural, quote
 from selector.model.columns.categories import category_key, parse_categories
 from selector.model.columns.cells import is_blank, is_numeric
 from selector.model.columns.values import Categorical
@@ -91,6 +91,13 @@ def match_labels(labels: Iterable[str], classes: Sequence[str], loosely: bool = 
         return positions[found[0]] if len(found) == 1 and not is_marker else -1
 
     return [find(label) for label in labels]
+
+
+def find_class(label: str, classes: Sequence[str], option: str) -> int:
+    """The position of a class that the user named."""
+    if (position := match_labels([tidy(label)], classes, loosely=True)[0]) < 0:
+        raise ClassifyError(f"{option}: the model has no class {quote(label)}. Its classes are {listing(classes, 20)}.")
+    return position
 
 
 def encode_labels(cells: pa.ChunkedArray, classes: Sequence[str], loosely: bool = False) -> np.ndarray:

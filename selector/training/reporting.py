@@ -1,10 +1,14 @@
 """Run the data checks on a finished fit, and write its report."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 
 from selector.algorithms.base import Description, Trial
+from selector.algorithms.registry import ALGORITHMS
 from selector.flowchart import TITLES
 from selector.model.columns.column import used
+from selector.model.decision import TradeOffs
 from selector.model.learners.base import Learner
 from selector.options import FitOptions
 from selector.report import ColumnEntry, Notice, Report, Settings, TrialEntry, notice
@@ -12,9 +16,12 @@ from selector.training.checks import rows as row_checks
 from selector.training.checks.leak import find_leaks
 from selector.training.checks.subjects import new_subjects
 from selector.training.checks.verdict import no_better_than_guessing, verdict
+from selector.training.effects import describe_effects
+from selector.training.goals import no_decision
 from selector.training.importance import rank_importance
 from selector.training.prepare import Prepared
 from selector.training.selection import Selection
+from selector.training.trade_offs import reported_cutoffs
 from selector.version import __version__
 
 
@@ -47,6 +54,13 @@ def _notices(data: Prepared, selection: Selection, options: FitOptions) -> list[
         notices.append(new_subjects(validation.scheme.group, score))
     notices += _check_data(data)
     notices += data.source.notices + data.notices
+    if data.weighting and (
+        unable := [TITLES[name] for name in selection.trials if not ALGORITHMS[name].supports_weights]
+    ):
+        message = (
+            f"{', '.join(unable)} cannot learn from weights. It learned every row alike, and was scored by the weights."
+        )
+        notices.append(notice("unweighted", message))
     if selection.was_cut_short:
         message = f"The time limit of {options.time_limit:g} s was reached; the best model so far was kept."
         notices.append(notice("time-limit", message))
@@ -79,15 +93,24 @@ def _settings(data: Prepared, options: FitOptions) -> Settings:
         "version": __version__,
         "group": scheme.group,
         "time": scheme.time.name if scheme.time else None,
+        "weight": data.weighting.column.name if data.weighting else None,
     }
 
 
 def write_report(
-    data: Prepared, selection: Selection, learner: Learner, description: Description, options: FitOptions
+    data: Prepared,
+    selection: Selection,
+    learner: Learner,
+    description: Description,
+    trade_offs: TradeOffs,
+    options: FitOptions,
 ) -> Report:
     source, best, assessment = data.source, selection.best, selection.assessment
     labels, decision, notices = list(source.classes), best.result.decision, _notices(data, selection, options)
     notes = [f"{TITLES[name]}: {note}" for name, trial in selection.trials.items() for note in trial.notes]
+    importance, weights = (
+        rank_importance(learner, data.X, data.values, data.y, labels) if data.values else ([], np.zeros(0))
+    )
     return {
         "algorithm": best.algorithm,
         "parameters": best.parameters,
@@ -106,7 +129,15 @@ def write_report(
         "calibration": assessment["calibration"],
         "details": description.details | {"prior_power": decision.prior_power},
         "explanation": [*description.lines, decision.describe(labels), *selection.about_the_score, *notes],
-        "importance": rank_importance(learner, data.X, data.values, data.y, labels) if data.values else [],
+        "importance": importance,
+        "effects": describe_effects(data, weights),
+        "decision": no_decision(),
+        "cutoffs": reported_cutoffs(trade_offs, labels, decision),
         "settings": _settings(data, options),
         "updates": [],
     }
+
+
+def record_provenance(report: Report, data: str | None, sha256: str) -> None:
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    report["provenance"] = {"fitted_at": now, "data": data, "rows": report["rows"], "sha256": sha256}

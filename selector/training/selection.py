@@ -15,6 +15,7 @@ from selector.training.cross_validation import SharedFolds
 from selector.training.duplicates import DuplicateFold
 from selector.training.kinds.words import is_text_data
 from selector.training.prepare import Prepared
+from selector.training.scored_rows import ScoredRows
 from selector.training.stated_score import assess
 
 
@@ -26,6 +27,7 @@ class Selection:
     assessment: Assessment
     about_the_score: list[str]
     was_cut_short: bool
+    held_out: ScoredRows  # as the best trial answered them
 
 
 def check_multiclass(options: FitOptions, n_classes: int) -> None:
@@ -67,4 +69,6 @@ def select_model(
         facts = replace(facts, judged_on=f"{judged_on}, repeats included")
     walk = flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
     best = cv.trials[options.algorithm if options.algorithm in cv.trials else walk.best]
-    return Selection(best, cv.trials, walk, *assess(data, cv, duplicates, best), cv.was_cut_short)
+    return Selection(
+        best, cv.trials, walk, *assess(data, cv, duplicates, best), cv.was_cut_short, cv.held_out(best.result)
+    )

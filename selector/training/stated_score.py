@@ -6,11 +6,13 @@ from selector.algorithms.base import Trial
 from selector.options import Metric
 from selector.report import Assessment, Score
 from selector.training import metrics
-from selector.training.assessment import PredictionCounts, selection_bias, to_buckets
+from selector.training.assessment import PredictionCounts
+from selector.training.bootstrap import selection_bias
 from selector.training.checks.rows import MANY_REPEATS
 from selector.training.cross_validation import SharedFolds
 from selector.training.duplicates import DuplicateFold
 from selector.training.prepare import Prepared
+from selector.training.scored_rows import ScoredRows
 
 _MIN_SINGLE_ROWS = 30
 _LEARNING_EXPONENT = 0.25  # error falls as a power of the rows: 0 on a plateau, about 0.5 far from one
@@ -20,20 +22,12 @@ def assess(
     data: Prepared, cv: SharedFolds, duplicates: DuplicateFold | None, best: Trial
 ) -> tuple[Assessment, list[str]]:
     """The assessment, and any lines that `explain` adds about it."""
-    splits, result = data.validation.splits, best.result
-    y, buckets = data.y[splits.held_out], to_buckets(splits.groups[splits.held_out])
-    confidence = result.calibration.predict_proba(result.class_scores)[np.arange(len(y)), result.predicted]
-    bias = selection_bias(cv.metric, y, buckets, result.predicted, cv.candidates, cv.data.n_classes)
-
-    def assessment_of(y_true: np.ndarray, y_pred: np.ndarray) -> Assessment:
-        counts = PredictionCounts(list(data.source.classes))
-        counts.add(y_true, y_pred, confidence, buckets)
-        return counts.assess(cv.metric, splits.method, bias)
-
-    assessment, lines = assessment_of(y, result.predicted), []
+    splits, rows, labels = data.validation.splits, cv.held_out(best.result), list(data.source.classes)
+    bias = selection_bias(cv.metric, rows, cv.candidates) if cv.candidates else 0.0
+    assessment, lines = PredictionCounts.of(labels, rows).assess(cv.metric, splits.method, bias), []
     score = assessment["score"]
     if duplicates and duplicates.matters_to(best):
-        repeated = assessment_of(duplicates.y, duplicates.predicted(best))["score"]
+        repeated = PredictionCounts.of(labels, duplicates.held_out(best)).score(cv.metric, splits.method, bias)
         score["low"], score["high"] = min(score["low"], repeated["low"]), max(score["high"], repeated["high"])
         score["with_repeats"] = repeated["value"]
         score["method"] += ", as if no row repeated a training row"
@@ -44,20 +38,19 @@ def assess(
             "If the repeats are a mistake, remove them and fit again."
         )
     elif data.validation.natural_repeats and not cv.data.stream:
-        _add_score_without_repeats(score, data, best, cv.metric)
+        _add_score_without_repeats(score, data, rows, cv.metric)
     if not cv.data.stream:
         _allow_for_more_rows(score, len(splits.pairs[0][0]) / len(data.y))
     return assessment, lines
 
 
-def _add_score_without_repeats(score: Score, data: Prepared, best: Trial, metric: Metric) -> None:
+def _add_score_without_repeats(score: Score, data: Prepared, rows: ScoredRows, metric: Metric) -> None:
     """Where folds split the repeats, the rows that occur once show how the model does on rows that it never saw."""
     _, numbers, counts = np.unique(data.validation.row_hashes, return_inverse=True, return_counts=True)
     held_out = data.validation.splits.held_out
     is_single = counts[numbers[held_out]] == 1
     if _MIN_SINGLE_ROWS <= is_single.sum() <= (1 - MANY_REPEATS) * len(held_out):
-        y_true, y_pred = data.y[held_out][is_single], best.result.predicted[is_single]
-        score["without_repeats"] = round(metrics.score(metric, y_true, y_pred, len(data.source.classes)), 4)
+        score["without_repeats"] = round(metrics.score_rows(metric, rows.take(is_single)), 4)
 
 
 def _allow_for_more_rows(score: Score, share: float) -> None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from selector.algorithms.base import Trial
 from selector.algorithms.data import Stream, TrainingSet
@@ -28,6 +29,7 @@ from selector.training.prepare import Prepared
 from selector.training.reporting import write_report
 from selector.training.selection import check_multiclass, select_model
 from selector.training.suspects import Suspects, find_suspects
+from selector.training.trade_offs import measure_trade_offs
 from selector.training.validation import Validation, check_splits, named_groups, read_times
 from selector.workers import Workers
 
@@ -70,14 +72,13 @@ def train(
     source = data.source
     check_multiclass(options, len(source.classes))
     check_splits(data.validation.splits)
-    priors = np.array(list(source.classes.values())) / source.total_rows
     with solver_settings(workers):
         rows = _training_set(data, options, workers, streams.all_rows if streams else None)
 
         def folds_of(validation: Validation) -> SharedFolds:
             """Made anew for each use, since their rows would add to the peak of the final fit."""
             by_fold = streams.by_fold(validation) if streams else ()
-            return SharedFolds(rows, validation.splits, priors, options.metric, deadline, by_fold)
+            return SharedFolds(rows, validation.splits, data.priors, options.metric, deadline, by_fold)
 
         selection = select_model(data, folds_of(data.validation), options, progress)
         selection = with_known_subjects(selection, data, folds_of, options, progress)
@@ -86,9 +87,11 @@ def train(
         learner, description = ALGORITHMS[best.algorithm].refit(rows, best)
         data.X.matrices.clear()
         progress.stage("Checking the data")
-        report = write_report(data, selection, learner, description, options)
+        trade_offs = measure_trade_offs(selection.held_out, data.validation.held_out_groups)
+        report = write_report(data, selection, learner, description, trade_offs, options)
         suspects = find_suspects(data, rows, best) if options.suspects else None
-    return Fitted(Model(_model_state(data, best, learner, report, options), report), suspects)
+    state = replace(_model_state(data, best, learner, report, options), trade_offs=trade_offs)
+    return Fitted(Model(state, report), suspects)
 
 
 def _training_set(data: Prepared, options: FitOptions, workers: Workers, stream: Stream | None) -> TrainingSet:
@@ -118,6 +121,7 @@ def _model_state(data: Prepared, best: Trial, learner: Learner, report: Report, 
             scheme.group,
             scheme.time,
             latest_time,
+            data.weighting,
         ),
         layout=FileLayout(
             source.table.names,

@@ -37,6 +37,10 @@ class Validation:
     notices: list[Notice] = field(default_factory=list)
     known_subjects: "Validation | None" = None  # where the groups were found, not asked for: folds that ignore them
 
+    @property
+    def held_out_groups(self) -> int | None:
+        return len(np.unique(self.splits.groups[self.splits.held_out])) if self.scheme.group else None
+
     def holdouts(self, table: Table) -> list["Holdout"]:
         return [Holdout(self, table, test) for _, test in self.splits.pairs]
 

@@ -34,7 +34,7 @@ def answer_on_cluster(client: Any, predictor: Predictor) -> Iterator[OutputBatch
         answers, irregular = future.result()
         dataset.irregular.merge(irregular)
         for batch in answers:
-            rows += len(batch.rows)
+            rows += batch.n_rows
             batch.fraction = (part + 1) / len(dataset.paths)
             yield batch
     if not rows:

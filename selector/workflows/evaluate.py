@@ -1,81 +1,86 @@
-"""Score a saved model on a labelled file."""
+"""Score a saved model on a labelled file: alone, against another, or by segment."""
 
-from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-import numpy as np
-
-from selector.errors import ClassifyError, listing, plural, quote
-from selector.model.columns.values import hash_rows
+from selector.errors import ClassifyError
 from selector.model.model import Model
 from selector.options import Metric
 from selector.progress import Progress
 from selector.report import Evaluation, Notice, notice
 from selector.tables.dataset import Dataset
-from selector.training.assessment import N_BUCKETS, PredictionCounts
-from selector.training.checks.overlap import Overlap, learned_rows
-from selector.training.checks.verdict import fallen_score, no_better_than_guessing, verdict
-from selector.training.classes import check_class_count
-from selector.training.labels import LaterLabels, count_labels, labelled_rows, match_labels
-from selector.workflows.new_data import InputChecks, NewData
+from selector.tables.table import find_column
+from selector.training.checks.overlap import learned_rows
+from selector.training.comparison import compare
+from selector.training.segments import Segmenter
+from selector.training.validation import group_hashes
+from selector.training.weights import read_weights
+from selector.workflows.new_data import NewData
+from selector.workflows.scorer import Scorer
 
-_METHOD = "the rows of this file"
+
+@dataclass(frozen=True)
+class EvaluateOptions:
+    target: str | None = None
+    metric: Metric | None = None
+    by: str | None = None
+    against: Model | None = None
+    names: tuple[str, str] = ("", "")  # of the two models
 
 
-def evaluate(
-    model: Model, dataset: Dataset, target: str | None, metric: Metric | None, progress: Progress
-) -> Evaluation:
-    data, checks, counts = NewData(model, dataset), InputChecks(), PredictionCounts(model.classes)
-    target = data.label_column(target)
-    labels, overlap = Counter[str](), Overlap(model.state.row_sample)
+def score_file(
+    models: Sequence[Model],
+    dataset: Dataset,
+    target: str | None,
+    progress: Progress,
+    segmenter: Segmenter | None = None,
+) -> tuple[list[Scorer], list[Notice]]:
+    """Each model on the same rows, and what was noticed in them. The first says how rows are weighed and grouped."""
+    readers = [NewData(model, dataset) for model in models]
+    first, target = readers[0], readers[0].label_column(target)
+    scorers, (weighting, notices) = [Scorer(model, target) for model in models], first.weighting()
+    group = (name := models[0].state.training.group) and first.find(name)
     progress.stage("Evaluating")
-    for table, fraction in dataset.batches():
-        labels += count_labels(table.cells[target])
-        check_class_count(labels, target)
-        later = LaterLabels(labels, model.classes)
-        positions = match_labels(later.unseen, counts.labels)
-        counts.labels += [label for label, position in zip(later.unseen, positions, strict=True) if position < 0]
-        table, y = labelled_rows(table, target, counts.labels, loosely=True)
-        for rows, batch, parser in data.batches(table, model.batch_rows):
-            answers = model.answer(batch, parser)
-            buckets = np.random.default_rng(counts.rows).permutation(len(batch) + N_BUCKETS)[: len(batch)] % N_BUCKETS
-            counts.add(y[rows], answers.predicted, answers.confidence, buckets)
-            checks.merge(InputChecks.of(model, answers.inputs, answers.predicted))
-            overlap.add(hash_rows(answers.inputs.values))
-        progress.advance(labels.total(), fraction)
-    _check_some_are_known(later, model, dataset, target)
-
-    own_metric = model.state.training.metric
-    assessment, unseen = counts.assess(metric or own_metric, _METHOD), later.unseen
-    notices = learned_rows(overlap)
-    if len(assessment["per_class"]) > 1:  # else always naming the one class scores 1, which says nothing
-        comparable = assessment if metric in (None, own_metric) else counts.assess(own_metric, _METHOD)
-        notices += no_better_than_guessing(assessment["score"]) + fallen_score(comparable["score"], model.report)
-    notices += data.notices(checks) + _unseen_labels(unseen) + later.notices(target)
-    return {
-        "algorithm": model.state.training.algorithm,
-        "target": target,
-        "rows": counts.rows,
-        **assessment,
-        "verdict": verdict(assessment, notices),
-        "unseen_labels": unseen,
-        "notices": notices,
-    }
+    for whole, fraction in dataset.batches():
+        labels = [scorer.encode(whole.cells[target]) for scorer in scorers]
+        is_labelled = (labels[0] >= 0) & (labels[-1] >= 0)
+        if not len(table := whole.take(is_labelled)):
+            continue
+        extras = read_weights(table, weighting, dataset.describe), group_hashes(table, group) if group else None
+        segments = segmenter.read(table) if segmenter else None
+        for scorer, data, y in zip(scorers, readers, labels, strict=True):
+            for rows, batch, parser in data.batches(table, min(model.batch_rows for model in models)):
+                parts = (None if part is None else part[rows] for part in (*extras, segments))
+                scorer.add(scorer.model.answer(batch, parser), y[is_labelled][rows], *parts)
+        progress.advance(scorers[0].usual.rows, fraction)
+    return scorers, first.notices(scorers[0].checks) + notices
 
 
-def _check_some_are_known(labels: LaterLabels, model: Model, dataset: Dataset, target: str) -> None:
-    if labels.unseen and not labels.known:
-        raise ClassifyError(
-            f"None of the labels in {dataset.title} is one that the model knows. Column {quote(target)} has "
-            f"{listing(labels.unseen)}, and the model has {listing(model.classes)}. Spell them as in training, "
-            "or name another column with --target."
-        )
-    if not labels.known:
-        raise ClassifyError(f"{dataset.title} has no labels: column {quote(target)} is empty. Use classify predict.")
+def conclude(
+    scorers: Sequence[Scorer], segmenter: Segmenter | None, options: EvaluateOptions, title: str, notices: list[Notice]
+) -> Evaluation:
+    """Once all rows are in. A second scorer is the model to compare against."""
+    scorer, *others = scorers
+    metric, (_, other_name) = options.metric or scorer.model.state.training.metric, options.names
+    result = scorer.evaluation(metric, title, notices)
+    for other in others:
+        try:
+            other.check_labels(title)
+        except ClassifyError as error:
+            raise ClassifyError(f"--against {other_name}: {error}") from None
+        result["comparison"] = compare(scorer.on_every_row, other.on_every_row, metric, options.names)
+        for found in learned_rows(other.overlap):
+            result["notices"].append(notice("learned-rows", f"{other_name}: {found['message']}"))
+    if segmenter:
+        result["segments"] = segmenter.segments(scorer.scored, metric, result["score"]["value"])
+    return result
 
 
-def _unseen_labels(unseen: dict[str, int]) -> list[Notice]:
-    message = (
-        f"{plural(sum(unseen.values()), 'row')} had a label that the model never saw, and count as wrong: "
-        f"{listing(unseen, 10)}. Spell them as in training, or fit again with these rows."
-    )
-    return [notice("unseen-labels", message)] if unseen else []
+def evaluate(model: Model, dataset: Dataset, options: EvaluateOptions, progress: Progress) -> Evaluation:
+    segmenter = None
+    if options.by is not None:
+        name = find_column(options.by, dataset.names, "--by")
+        segmenter = Segmenter(name, dataset.options, dataset.about.get("delimiter"))
+    models = [model, options.against] if options.against else [model]
+    scorers, notices = score_file(models, dataset, options.target, progress, segmenter)
+    return conclude(scorers, segmenter, options, dataset.title, notices)

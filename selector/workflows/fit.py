@@ -1,6 +1,7 @@
 """Fit a model to a data set, in memory, streamed or on a cluster."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from selector.algorithms.registry import ALGORITHMS
@@ -13,6 +14,7 @@ from selector.streaming.budget import affordable_threads, is_wide
 from selector.streaming.stream import make_streams
 from selector.tables.dataset import Dataset
 from selector.training.prepare import prepare
+from selector.training.reporting import record_provenance
 from selector.training.train import Fitted, train
 from selector.workers import Workers
 from selector.workflows.loading import load
@@ -23,6 +25,13 @@ def deadline_of(options: FitOptions) -> float | None:
 
 
 def fit_dataset(dataset: Dataset, options: FitOptions, progress: Progress, client: Any = None) -> Fitted:
+    fitted = _fit(dataset, options, progress, client)
+    name = Path(dataset.files[0]).name + dataset.title.removeprefix(dataset.files[0])  # a model tells no one's folders
+    record_provenance(fitted.model.report, name, dataset.sha256())
+    return fitted
+
+
+def _fit(dataset: Dataset, options: FitOptions, progress: Progress, client: Any) -> Fitted:
     deadline = deadline_of(options)
     with load(dataset, options, progress, client) as loaded:
         threads = usable_cores(options.jobs)

@@ -6,14 +6,15 @@ from itertools import zip_longest
 
 import numpy as np
 
-from selector.errors import ClassifyError, listing, quote
+from selector.errors import ClassifyError, listing, plural, quote
 from selector.model.columns.categories import category_key
 from selector.model.columns.column import Column
 from selector.model.columns.conventions import Conventions
 from selector.model.columns.parser import Parser, UnusedCells, match_columns
 from selector.model.features.categories import OrdinalEncoder
-from selector.model.model import Inputs, Model
-from selector.report import Notice
+from selector.model.model import Answers, Inputs, Model
+from selector.model.schema import Weighting
+from selector.report import Notice, notice
 from selector.spelling import fold
 from selector.tables.dataset import Dataset
 from selector.tables.expected import Expected
@@ -30,6 +31,13 @@ class InputChecks:
     unused: UnusedCells = field(default_factory=UnusedCells)
     guesses: dict[str, Notice] = field(default_factory=dict)
     counts: list[np.ndarray] = field(default_factory=list)  # of bins, blanks and answers
+
+    @classmethod
+    def of_answers(cls, model: Model, answers: Answers) -> "InputChecks":
+        """Training counted its answers before any cut-off was set."""
+        rule = model.state.decision
+        usual = answers.predicted if rule.threshold is None else rule.without_threshold().choose(answers.probabilities)
+        return cls.of(model, answers.inputs, usual)
 
     @classmethod
     def of(cls, model: Model, inputs: Inputs, predicted: np.ndarray | None = None) -> "InputChecks":
@@ -121,6 +129,16 @@ class NewData:
         """The file's own spelling of a column of the training file."""
         return next((own for own in self.dataset.names if fold(own) == fold(name)), None)
 
+    def weighting(self) -> tuple[Weighting | None, list[Notice]]:
+        """The model's, if the file has that column."""
+        weighting = self.model.state.training.weighting
+        if weighting is None or self.find(weighting.column.name):
+            return weighting, []
+        message = (
+            f"{self.dataset.title} has no column {quote(weighting.column.name)} of weights, so every row counted alike."
+        )
+        return None, [notice("unweighted", message)]
+
     def label_column(self, asked: str | None = None) -> str:
         if asked is not None:
             return find_column(asked, self.dataset.names, "--target")
@@ -130,3 +148,9 @@ class NewData:
             f"{self.dataset.title} has no column {quote(target)} with the true labels. "
             "Add it, or name the column that holds them with --target."
         )
+
+
+def unsure_rows(unsure: int, rows: int, least: float) -> Notice:
+    return notice(
+        "unsure", f"{unsure:,} of {plural(rows, 'row')} had a confidence under {least:.4g} and got no prediction."
+    )

@@ -1,4 +1,4 @@
-"""One output row for each input row, in order."""
+"""One output row for each input row, in order or ranked by one class."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from selector.errors import plural
 from selector.model.columns.cells import as_strings
 from selector.model.columns.parser import Parser
-from selector.model.model import Model
-from selector.model.reasons.rows import reasons
+from selector.model.model import Answers, Model
+from selector.model.reasons.rows import batch_rows, reasons
 from selector.progress import Progress
-from selector.report import NO_BETTER, Notice, notice
+from selector.report import NO_BETTER, Notice
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table, beside, find_column
 from selector.tables.writers import Writer
+from selector.training.labels import find_class
 from selector.workers import read_ahead
-from selector.workflows.new_data import InputChecks, NewData
+from selector.workflows.new_data import InputChecks, NewData, unsure_rows
+from selector.workflows.ranker import Ranker
 
 _DECIMALS = 6
-_MAX_REASON_ROWS, _MAX_REASON_CELLS = 5_000, 500_000  # in a batch
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,21 @@ class PredictOptions:
     keep: tuple[str, ...] = ()
     reasons: int = 0
     min_confidence: float | None = None
+    choices: int = 1
+    rank: str | None = None
+    top: int | None = None
 
 
 @dataclass
 class OutputBatch:
     rows: pa.Table
     checks: InputChecks
+    n_rows: int  # of the input
     unsure: int
     fraction: float | None  # of the input, once these rows are done
+    # For a ranking: which of the input's rows these are, and their probabilities.
+    positions: np.ndarray | None = None
+    scores: np.ndarray | None = None
 
 
 class Predictor:
@@ -45,11 +52,11 @@ class Predictor:
         ids = [self.data.find(column.name) for column in model.state.columns if column.kind == "id"]
         kept = [find_column(name, dataset.names, "--keep") for name in options.keep]
         self.copied = list(dict.fromkeys([*filter(None, ids), *kept]))
+        self.ranked = None if options.rank is None else find_class(options.rank, model.classes, "--rank")
+        self.ranker = None if options.rank is None else Ranker(options.top, needs_row_numbers=not any(ids))
 
     def answer_all(self, tables: Iterable[tuple[Table, float | None]], threads: int = 1) -> Iterator[OutputBatch]:
-        max_rows = self.model.batch_rows
-        if self.options.reasons:
-            max_rows = min(max_rows, _MAX_REASON_ROWS, _MAX_REASON_CELLS // len(self.model.columns))
+        max_rows = batch_rows(self.model) if self.options.reasons else self.model.batch_rows
         batches = (
             (batch, parser, fraction)
             for table, fraction in tables
@@ -57,42 +64,65 @@ class Predictor:
         )
         return read_ahead(lambda one: self._answer(*one), batches, 1 if self.model.learner.uses_all_cores else threads)
 
-    def _answer(self, table: Table, parser: Parser, fraction: float | None) -> OutputBatch:
+    def _is_unsure(self, answers: Answers) -> np.ndarray:
+        return ~answers.is_answered | (answers.confidence.round(_DECIMALS) < (self.options.min_confidence or 0))
+
+    def _labels(self, positions: np.ndarray, is_empty: np.ndarray | None = None) -> pa.Array:
+        return pa.DictionaryArray.from_arrays(pa.array(positions.astype(np.int32), mask=is_empty), self.model.classes)
+
+    def _other_choices(self, answers: Answers) -> Iterator[tuple[str, pa.Array]]:
+        left, rows, chosen = answers.probabilities.copy(), np.arange(len(answers.predicted)), answers.predicted
+        for number in range(2, min(self.options.choices, len(self.model.classes)) + 1):
+            left[rows, chosen] = -1
+            chosen = left.argmax(axis=1)
+            yield f"prediction_{number}", self._labels(chosen)
+            yield f"confidence_{number}", pa.array(left[rows, chosen].round(_DECIMALS))
+
+    def _output(self, table: Table, answers: Answers) -> pa.Table:
         model, options = self.model, self.options
-        answers = model.answer(table, parser)
-        confidence = answers.confidence.round(_DECIMALS)
-        unsure = confidence < (options.min_confidence or 0)
-        labels = pa.DictionaryArray.from_arrays(
-            pa.array(answers.predicted.astype(np.int32), mask=unsure), model.classes
-        )
-        own = {"prediction": labels, "confidence": pa.array(confidence)}
-        if options.probabilities:
-            for label, column in zip(model.classes, answers.probabilities.T, strict=True):
-                own[f"p_{label}"] = pa.array(column.round(_DECIMALS))
+        own = {
+            "prediction": self._labels(answers.predicted, self._is_unsure(answers)),
+            "confidence": pa.array(answers.confidence.round(_DECIMALS)),
+        }
+        own.update(self._other_choices(answers) if options.choices > 1 else ())
+        for position, label in enumerate(model.classes):
+            if options.probabilities or position == self.ranked:
+                own[f"p_{label}"] = pa.array(answers.probabilities[:, position].round(_DECIMALS))
         if options.reasons:
-            by_row = reasons(model, answers, options.reasons)
+            by_row = reasons(model, answers, options.reasons, self.ranked)
             for i in range(options.reasons):
                 own[f"reason_{i + 1}"] = pa.array([row[i] if i < len(row) else "" for row in by_row], pa.string())
-        copied = beside({name: as_strings(table.cells[name]) for name in self.copied}, own)
-        return OutputBatch(
-            pa.table(copied | own),
-            InputChecks.of(model, answers.inputs, answers.predicted),
-            int(unsure.sum()),
-            fraction,
-        )
+        taken = [*own, *(self.ranker.columns if self.ranker else ())]
+        return pa.table(beside({name: as_strings(table.cells[name]) for name in self.copied}, taken) | own)
+
+    def _answer(self, table: Table, parser: Parser, fraction: float | None) -> OutputBatch:
+        answers = self.model.answer(table, parser)
+        checks, unsure = InputChecks.of_answers(self.model, answers), int(self._is_unsure(answers).sum())
+        if self.ranker is None:
+            return OutputBatch(self._output(table, answers), checks, len(table), unsure, fraction)
+        scores = answers.probabilities[:, self.ranked]
+        rows = self.ranker.contenders(scores)  # only these need reasons
+        some = table.take(rows)
+        output = self._output(some, self.model.answer(some, parser) if len(rows) < len(table) else answers)
+        return OutputBatch(output, checks, len(table), unsure, fraction, rows, scores[rows])
 
     def write(self, batches: Iterable[OutputBatch], writer: Writer, progress: Progress) -> tuple[int, list[Notice]]:
         """The number of rows written, and the notices."""
         checks, rows, unsure = InputChecks(), 0, 0
         progress.stage("Predicting")
         for batch in batches:
-            writer.write(batch.rows)
+            if self.ranker and batch.positions is not None and batch.scores is not None:
+                self.ranker.add(batch.rows, batch.scores, rows + batch.positions + 1)
+            else:
+                writer.write(batch.rows)
             checks.merge(batch.checks)
-            rows, unsure = rows + len(batch.rows), unsure + batch.unsure
+            rows, unsure = rows + batch.n_rows, unsure + batch.unsure
             progress.advance(rows, batch.fraction)
-        notices = [found for found in self.model.report["notices"] if found["code"] == NO_BETTER]
+        if self.ranker:
+            writer.write(self.ranker.ranked())
+        notices = [found for found in self.model.report["notices"] if found["code"] in (NO_BETTER, "decision-outdated")]
         notices += self.data.notices(checks)
-        if (least := self.options.min_confidence) is not None:
-            message = f"{unsure:,} of {plural(rows, 'row')} had a confidence under {least:g} and got no prediction."
-            notices.append(notice("unsure", message))
-        return rows, notices
+        least = max(self.options.min_confidence or 0, self.model.state.decision.min_confidence)
+        if least or self.options.min_confidence is not None:
+            notices.append(unsure_rows(unsure, rows, least))
+        return min(rows, self.options.top or rows), notices

@@ -13,21 +13,27 @@ from selector.errors import ClassifyError, listing, plural, quote
 from selector.flowchart import TITLES
 from selector.model.columns.column import Column
 from selector.model.columns.values import Values, hash_rows
+from selector.model.features.base import weights_of_rows
 from selector.model.model import Model, members_of
+from selector.model.schema import Weighting
 from selector.options import DEFAULT_MEMORY, usable_cores
 from selector.progress import Progress
-from selector.report import NO_BETTER, Assessment, Report, notice
+from selector.report import NO_BETTER, Assessment, Notice, Report, notice
 from selector.streaming.budget import shard_footprint
 from selector.streaming.shards import Shards
 from selector.streaming.spill import spill
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table
-from selector.training.assessment import PredictionCounts, to_buckets
+from selector.training.assessment import PredictionCounts
+from selector.training.bootstrap import to_buckets
 from selector.training.checks.overlap import Overlap, extend_sample
 from selector.training.checks.verdict import no_better_than_guessing, verdict
 from selector.training.labels import LaterLabels, labelled_rows
+from selector.training.scored_rows import ScoredRows
+from selector.training.trade_offs import measure_trade_offs, reported_cutoffs
 from selector.training.train import solver_settings
 from selector.training.validation import Scheme, check_splits, heed_subjects, named_groups, plan_validation, read_times
+from selector.training.weights import Describe, read_weights
 from selector.workers import Workers
 from selector.workflows.new_data import InputChecks, NewData
 
@@ -35,6 +41,7 @@ _EXPECTED_SHARDS = 8  # a guess; shards that come out too large are split again
 _SAMPLE_ROWS = 100_000
 _MIN_SCORED_ROWS = 30
 _OUTDATED: Final = "score-outdated"
+_RULE_OUTDATED: Final = "decision-outdated"
 _REFIT = "Refit with classify fit on the old and new rows together."
 
 
@@ -88,14 +95,31 @@ class _Folds:
             (time,) = data.conventions(column=time).settle(self.table).columns
         return Scheme(n_rows, training.seed, training.group and data.find(training.group), time)
 
-    def assess(self) -> Assessment:
-        splits, scheme, counts = self.validation.splits, self.validation.scheme, PredictionCounts(self.model.classes)
-        buckets = to_buckets(splits.groups)
+    def held_out(self, weighting: Weighting | None, describe: Describe) -> ScoredRows:
+        """As the copies answer them with no cut-off set, which is what the stated score is for."""
+        splits, parts = self.validation.splits, []
+        buckets, weights = to_buckets(splits.groups), read_weights(self.table, weighting, describe)
         for (_, test), (_, copy) in zip(splits.pairs, self.copies, strict=True):
-            answers = self.model.replace(members=members_of(copy.learner)).answer(self.table.take(test), self.parser)
-            counts.add(self.y[test], answers.predicted, answers.confidence, buckets[test])
-        how = f" ({splits.method})" if scheme.group or scheme.time else ""
-        return counts.assess(self.model.state.training.metric, f"new rows held out of the last update{how}")
+            model = self.model.replace(
+                members=members_of(copy.learner), decision=self.model.state.decision.without_threshold()
+            )
+            answers = model.answer(self.table.take(test), self.parser)
+            parts.append(
+                ScoredRows(
+                    self.y[test],
+                    answers.predicted,
+                    answers.probabilities,
+                    buckets[test],
+                    weights_of_rows(weights, test),
+                )
+            )
+        return ScoredRows.concat(parts)
+
+    def assess(self, rows: ScoredRows) -> Assessment:
+        scheme, state = self.validation.scheme, self.model.state
+        how = f" ({self.validation.splits.method})" if scheme.group or scheme.time else ""
+        counts = PredictionCounts.of(self.model.classes, rows, state.decision.positive)
+        return counts.assess(state.training.metric, f"new rows held out of the last update{how}")
 
 
 class _Memory:
@@ -149,13 +173,21 @@ def update_model(model: Model, dataset: Dataset, target: str | None, progress: P
 
     if folds and (overlap := memory.overlap()):
         folds, obstacle = None, overlap
-    report["notices"] = [found for found in report["notices"] if found["code"] != _OUTDATED]
-    outcome = _restate_score(report, folds.assess()) if folds else _keep_score(report, obstacle)
+    report["notices"] = [found for found in report["notices"] if found["code"] not in (_OUTDATED, _RULE_OUTDATED)]
+    (weighting, about_weights), trade_offs = data.weighting(), None
+    if folds:
+        held_out = folds.held_out(weighting, dataset.describe)
+        outcome = _restate_score(report, folds.assess(held_out))
+        trade_offs = measure_trade_offs(held_out, folds.validation.held_out_groups)
+    else:
+        outcome = _keep_score(report, obstacle)
+    report["cutoffs"] = reported_cutoffs(trade_offs, model.classes, model.state.decision)
     added = data.notices(checks) + (folds.validation.notices if folds else []) + later.notices(target)
+    added += about_weights + _outdated_rule(model, can_be_set_again=bool(folds))
     report["notices"] += [found for found in added if found not in report["notices"]]
     _record_update(report, labels, dataset.title, outcome)
     histograms = updated.state.histograms and replace(updated.state.histograms, answers=None)
-    return Model(replace(updated.state, histograms=histograms), report)
+    return Model(replace(updated.state, histograms=histograms, trade_offs=trade_offs), report)
 
 
 def _check_labels(labels: LaterLabels, dataset: Dataset, target: str) -> None:
@@ -177,6 +209,7 @@ def _learn(
         if not len(y):
             continue
         inputs = model.encode(table, conventions.settle(table))
+        inputs.X.sample_weight = read_weights(table, data.weighting()[0], data.dataset.describe)
         checks.merge(InputChecks.of(model, inputs))
         memory.add(table, inputs.values)
         final.partial_fit(inputs.X, y)
@@ -185,6 +218,14 @@ def _learn(
                 copy.partial_fit(inputs.X.take(rows), y[rows])
         progress.advance(memory.rows.rows, memory.rows.rows / shards.rows)
     return Model(replace(memory.state, members=members_of(final.learner)), model.report), checks
+
+
+def _outdated_rule(model: Model, can_be_set_again: bool) -> list[Notice]:
+    message = (
+        "The cut-off was kept, but its precision and recall date from before the last update. "
+        f"Set it again with classify threshold{'' if can_be_set_again else ' --data FILE'}."
+    )
+    return [] if model.state.decision.threshold is None else [notice(_RULE_OUTDATED, message)]
 
 
 def _keep_score(report: Report, obstacle: str) -> str:

@@ -18,9 +18,12 @@ from support import (
 )
 
 
-def test_the_lowest_error_by_k_is_the_score_of_the_trial():
+def test_the_curve_at_the_chosen_k_shows_the_score_of_the_trial():
     trial = fit(readings(400), "--algorithm", "knn")["trials"][0]
-    assert min(trial["curve"]["y"]) == pytest.approx(1 - trial["score"], abs=2e-4)
+    curve = trial["curve"]
+    assert curve["y_name"] == "1 − macro-F1"
+    assert curve["y"][curve["x"].index(curve["chosen"])] == pytest.approx(1 - trial["score"], abs=2e-4)
+    assert min(curve["y"]) == pytest.approx(1 - trial["score"], abs=0.01)
 
 
 def test_text_on_the_dual_solver_gives_one_answer_with_any_jobs():

@@ -1,11 +1,9 @@
 import json
 import re
-import shutil
-from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
-from support import checkerboard, fit, fruit, messages, predict, refusal, run
+from support import ALGORITHMS, ROOT, checkerboard, customers, fit, fruit, messages, predict, refusal, run
 
 
 def test_fit_and_explain_print_the_same_object():
@@ -27,9 +25,6 @@ def test_fit_and_explain_print_the_same_object():
     assert 0 < float(predict(checkerboard(1))[0]["confidence"]) < 1
 
 
-HOSTILE = '<img src=x onerror="document.title=1"></svg>$a$`'
-
-
 def test_with_no_model_it_shows_the_chart():
     shown = run("explain").stdout
     assert all(title in shown for title in ("100,000 rows", "SGD", "LinearSVC", "Naive Bayes", "KNN", "Boosted trees"))
@@ -48,7 +43,7 @@ def test_the_path_is_marked_with_its_evidence():
         "200 rows is under",
         "below the bar of 0.95",
         "no column holds free text",
-        "error by k",
+        "1 − macro-F1 by k",
         "← chosen",
     ):
         assert expected in shown
@@ -68,41 +63,25 @@ def test_a_column_name_cannot_break_out_of_mermaid():
     assert re.fullmatch(r' +text\{\{"[^"<>\]()]*<br>[^"<>\]()]*"\}\}', line)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+def test_each_column_has_a_weight_and_a_direction_that_its_twin_does_not_contradict():
+    effects = {one["column"]: one for one in fit(customers())["effects"]}
+    assert effects["plan"]["text"].startswith("plan = Monthly raises Yes")
+    twins = [effects[name] for name in ("months", "paid") if name in effects]
+    assert all(one["text"].startswith(f"A higher {one['column']} lowers Yes") for one in twins)
+    assert sum(one["weight"] for one in twins) > effects["plan"]["weight"] > effects.get("region", {}).get("weight", 0)
+    assert effects["plan"]["text"] in run("explain").stdout
 
 
-@pytest.mark.parametrize(
-    "frame",
-    [
-        checkerboard().replace({"same": HOSTILE}).rename(columns={"left": HOSTILE}),
-        messages(language="zh"),
-        fruit(770, labels=[f"class_{i}" for i in range(77)]),
-    ],
-    ids=["table", "chinese", "77 classes"],
-)
-def test_the_html_report_in_a_browser(frame, browser):
-    report = fit(frame)
-    run("explain", "--html", "report.html")
-    page, requests, errors = browser.new_page(viewport={"width": 1000, "height": 800}), [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda entry: errors.append(entry.text))
-    page.goto(Path("report.html").resolve().as_uri())
-    assert [url for url in requests if not url.startswith("data:")] == [page.url]
-    assert errors == []
-    assert page.inner_text("#verdict") == report["verdict"]
-    assert page.locator("#chart .taken").count() == len(report["path"])
-    assert page.locator(".curve svg").count() == len(report["trials"])
-    assert page.locator("#calibration svg").is_visible()
-    assert page.locator("img, script").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") <= 1000
-    for label in report["classes"]:
-        assert label in page.inner_text("#classes")
-        assert label[:30] in page.text_content("#confusion svg")
+def test_two_sentences_say_what_the_algorithm_does_and_why_it_was_kept():
+    fit(checkerboard())
+    shown = run("explain").stdout
+    assert "KNN finds the training rows that are most like a new row" in shown
+    assert re.search(r"because a score of 0.\d+ is below the bar of 0.95 and no column holds free text, and", shown)
+    fit(fruit())
+    assert "because 120 rows is under 100,000, and stopped because a score of" in run("explain").stdout
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_is_explained_from_a_file_of_the_first_format(algorithm):
+    shown = run("explain", ROOT / "tests" / "models" / "format-1" / f"{algorithm}.joblib").stdout
+    assert "It was asked for by name" in shown

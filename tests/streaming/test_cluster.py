@@ -11,7 +11,20 @@ from pathlib import Path
 import pytest
 from dask.sizeof import sizeof
 from distributed import Client
-from support import COMMAND, checkerboard, evaluate, fit, fruit, predict, readings, refusal, run, run_process, save
+from support import (
+    COMMAND,
+    checkerboard,
+    evaluate,
+    fit,
+    fruit,
+    predict,
+    readings,
+    refusal,
+    run,
+    run_process,
+    save,
+    timeless,
+)
 
 from selector.tables.table import Table
 
@@ -62,7 +75,7 @@ def test_a_worker_killed_in_mid_fit_costs_time_not_the_result(cluster):
         output, errors = process.communicate(timeout=200)
     assert (process.returncode, errors) == (0, "")
     assert "Dask workers" in " ".join(json.loads(output)["explanation"])
-    assert json.loads(run_process(*command).stdout) == json.loads(output)
+    assert timeless(json.loads(run_process(*command).stdout)) == timeless(json.loads(output))
 
     on_cluster = evaluate(readings(20_000, 1))["score"]["value"]
     fit("parts")
@@ -74,7 +87,7 @@ def test_small_fits_send_their_folds_out_and_predict_keeps_input_order(cluster):
     frame = checkerboard(400).assign(row_id=range(400))
     save_parts(frame, 12)
     done = run_process("fit", "parts", "--cluster", address, "--json")
-    assert (done.stderr, json.loads(done.stdout)) == ("", fit("parts"))
+    assert (done.stderr, timeless(json.loads(done.stdout))) == ("", timeless(fit("parts")))
     assert has_run(client, "quietly")
 
     done = run_process("predict", "model.joblib", "parts", "--cluster", address)

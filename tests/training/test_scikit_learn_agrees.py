@@ -6,13 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, f1_score, log_loss, precision_recall_fscore_support, recall_score
+from sklearn.metrics import (
+    accuracy_score,
+    average_precision_score,
+    f1_score,
+    log_loss,
+    precision_recall_fscore_support,
+    recall_score,
+    roc_auc_score,
+)
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, TimeSeriesSplit
 
 from selector.training.assessment import PredictionCounts
 from selector.training.calibration import calibrate
 from selector.training.folds import assign_folds, time_splits
 from selector.training.metrics import score
+from selector.training.scored_rows import ScoredRows
 
 
 def class_counts(y, folds):
@@ -61,8 +70,7 @@ def test_metrics(pairs):
     recall = recall_score(y, predicted, labels=np.unique(y), average="macro")
     assert score("balanced-accuracy", y, predicted, 5) == pytest.approx(recall)
 
-    counts = PredictionCounts(list("abcde"))
-    counts.add(y, predicted, np.ones(len(y)), np.arange(len(y)))
+    counts = PredictionCounts.of(list("abcde"), ScoredRows(y, predicted, np.eye(5)[predicted], np.arange(len(y))))
     ours = [
         [one[key] for key in ("precision", "recall", "f1", "rows")]
         for one in counts.assess("accuracy", "")["per_class"]
@@ -90,3 +98,17 @@ def test_many_classes_are_calibrated_as_well_as_by_logistic_regression():
     ours, expected = calibration.predict_proba(scores), LogisticRegression(C=1e9).fit(scores, y).predict_proba(scores)
     assert np.abs(ours - expected).mean() < 0.005
     assert loss == pytest.approx(log_loss(y, expected), abs=0.002)
+
+
+@given(st.integers(2, 4), st.integers(0, 1_000), st.booleans())
+def test_ranking_metrics_with_ties_and_weights(n_classes, seed, is_weighted):
+    random = np.random.default_rng(seed)
+    y, probabilities = np.arange(30) % n_classes, random.dirichlet(np.ones(n_classes), 30).round(1)
+    weights = random.uniform(0.1, 5, 30) if is_weighted else None
+    rows = ScoredRows(y, probabilities.argmax(axis=1), probabilities, np.arange(30), weights)
+    ours = PredictionCounts.of(list("abcd"[:n_classes]), rows).score("f1-macro", "")
+    for key, theirs in {"roc_auc": roc_auc_score, "average_precision": average_precision_score}.items():
+        classes = [1] if n_classes == 2 else range(n_classes)
+        by_class = [theirs(y == own, probabilities[:, own], sample_weight=weights) for own in classes]
+        assert ours[key] == pytest.approx(np.mean(by_class), abs=1e-4)
+    assert ours["value"] == pytest.approx(f1_score(y, rows.predicted, average="macro", sample_weight=weights), abs=1e-4)

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import codes, fit, fruit, message, messages, noise, readings, run, save
 
-from selector.training.assessment import N_BUCKETS, PredictionCounts
+from selector.training.assessment import PredictionCounts
+from selector.training.bootstrap import N_BUCKETS
 from selector.training.checks.verdict import no_better_than_guessing, verdict
+from selector.training.scored_rows import ScoredRows
 
 CLASS = st.tuples(st.sampled_from([2, 10, 100, 3_000]), st.sampled_from([0, 0.3, 0.8, 0.99, 1]))  # rows, recall
 
@@ -18,9 +20,9 @@ CLASS = st.tuples(st.sampled_from([2, 10, 100, 3_000]), st.sampled_from([0, 0.3,
 def test_no_sentence_contradicts_itself_or_hides_the_commonest_class(classes, metric):
     y = np.repeat(np.arange(len(classes)), [rows for rows, _ in classes])
     is_right = np.concatenate([np.arange(rows) < recall * rows for rows, recall in classes])
-    counts = PredictionCounts(list("abcd"[: len(classes)]))
-    counts.add(y, np.where(is_right, y, y == 0), np.ones(len(y)), np.arange(len(y)) % N_BUCKETS)
-    assessment = counts.assess(metric, "")
+    predicted = np.where(is_right, y, y == 0)
+    rows = ScoredRows(y, predicted, np.eye(len(classes))[predicted], np.arange(len(y)) % N_BUCKETS)
+    assessment = PredictionCounts.of(list("abcd"[: len(classes)]), rows).assess(metric, "")
     said, share = verdict(assessment, no_better_than_guessing(assessment["score"])), np.bincount(y).max() / len(y)
     if stated := re.search(r"expect about (\d+) in 100", said):
         assert int(stated[1]) <= 85 or not re.search("often wrong|weak", said)

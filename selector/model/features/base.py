@@ -57,6 +57,10 @@ class Encoders:
         return Encoded(self, outputs, values[0].shape[0])
 
 
+def weights_of_rows(sample_weight: np.ndarray | None, rows: np.ndarray | slice) -> np.ndarray | None:
+    return None if sample_weight is None else sample_weight[rows]
+
+
 @dataclass
 class Encoded:
     """Rows as the encoders left them: `X[NumberScaler]` holds the scaled numbers."""
@@ -64,6 +68,7 @@ class Encoded:
     encoders: Encoders
     outputs: Mapping[type[Encoder], Any]
     n_rows: int
+    sample_weight: np.ndarray | None = None  # of rows to learn from or to score; 1 on average
     matrices: dict[Any, Matrix] = field(default_factory=dict, repr=False)  # kept for the next fit on these rows
 
     def __len__(self) -> int:
@@ -85,7 +90,8 @@ class Encoded:
             kind: [matrix[rows] for matrix in output] if isinstance(output, list) else output[rows]
             for kind, output in self.outputs.items()
         }
-        return Encoded(self.encoders, outputs, len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows))
+        n_rows = len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows)
+        return Encoded(self.encoders, outputs, n_rows, weights_of_rows(self.sample_weight, rows))
 
 
 class Entries(NamedTuple):

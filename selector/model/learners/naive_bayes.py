@@ -10,7 +10,7 @@ from selector.model.features.union import sum_by_column
 from selector.model.learners.base import Contributions, Learner
 from selector.model.learners.linear import against_the_others, linear_contributions
 from selector.model.learners.multiclass import contrast
-from selector.model.saved import Positive, Saved, check_floats
+from selector.model.saved import LARGEST_WEIGHT, Positive, Saved, check_floats
 
 _VAR_SMOOTHING = 0.01  # of a standardised column; keeps a class with one value from ruling out all others
 _MAX_SCORE_GAP = 60.0
@@ -36,7 +36,7 @@ class NaiveBayes(Learner):
     def check(self) -> None:
         state = self.state
         n_numbers = len(self.features.encoders[NumberScaler].sources) if self.is_gaussian else 0
-        check_floats(state.class_count, self.n_classes, low=1)
+        check_floats(state.class_count, self.n_classes, low=1 / LARGEST_WEIGHT)
         check_floats(state.feature_count, self.features.width, self.n_classes, low=0)
         check_floats(state.theta, self.n_classes, n_numbers)
         check_floats(state.var, self.n_classes, n_numbers, low=0)

@@ -1,6 +1,7 @@
 """Each row's reasons for its prediction."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,13 +11,21 @@ from selector.model.learners.neighbors import KNeighbors
 from selector.model.model import Answers, Model
 from selector.model.reasons.words import is_readable, word_contributions
 
+_MAX_ROWS, _MAX_CELLS = 5_000, 500_000  # in a batch
 _SHOWN_CHARACTERS = 40
 _SMALLEST_SHOWN = 0.005  # in log-odds; a smaller one would print as +0.00
 
 
-def reasons(model: Model, answers: Answers, count: int) -> list[list[str]]:
-    """For KNN the nearest training rows; else what pushed each row most towards its class, in log-odds."""
-    if isinstance(model.learner, KNeighbors):
+def batch_rows(model: Model) -> int:
+    """As many rows as `reasons` should be given at once."""
+    return max(min(model.batch_rows, _MAX_ROWS, _MAX_CELLS // len(model.columns)), 1)
+
+
+def reasons(model: Model, answers: Answers, count: int, towards: int | None = None) -> list[list[str]]:
+    """What pushed each row most towards its class, or the one given, in log-odds. Unasked, KNN names its neighbours."""
+    if towards is not None:
+        answers = replace(answers, predicted=np.full_like(answers.predicted, towards))
+    elif isinstance(model.learner, KNeighbors):
         return _nearest_rows(model, model.learner, answers, count)
     scale = model.state.calibration.scale
     return [

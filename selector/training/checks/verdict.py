@@ -9,12 +9,15 @@ from selector.report import (
     NO_BETTER,
     Assessment,
     ClassEntry,
+    Decision,
     Notice,
     Report,
     Score,
     commonest_class,
     notice,
 )
+from selector.training.bootstrap import wilson
+from selector.training.ranking import RANKING_METRICS
 
 # By the share of the way from guessing to a perfect score.
 _GOOD = 0.6
@@ -51,6 +54,22 @@ def fallen_score(score: Score, report: Report) -> list[Notice]:
         "the training rows, and fit again on rows like them."
     )
     return [notice("score-fallen", message)]
+
+
+def fallen_decision(measured: Decision, n_taken: float, n_positive: float, expected: Decision | None) -> list[Notice]:
+    """Where the cut-off's precision or recall is clearly under what it was set for."""
+    notices = []
+    for name, now, then, rows in [
+        ("precision", measured["precision"], expected and expected["precision"], n_taken),
+        ("recall", measured["recall"], expected and expected["recall"], n_positive),
+    ]:
+        if now is not None and then and wilson(now, rows)[1] < then - _SLIGHT_LEAD:
+            message = (
+                f"The cut-off's {name} has fallen: it is {now:.3f} on these rows, where {then:.3f} was expected. "
+                "Set it again with classify threshold --data, or fit again on rows like these."
+            )
+            notices.append(notice("score-fallen", message))
+    return notices
 
 
 def _in_100(share: float) -> int:
@@ -93,11 +112,24 @@ def _doubt(score: Score, codes: set[str]) -> str | None:
     return None
 
 
+def _about_the_ranking(assessment: Assessment, codes: set[str]) -> str:
+    score, labels = assessment["score"], [quote(one["label"]) for one in assessment["per_class"]]
+    grade = next(words for least, words in _GRADES if _skill(score, score["low"]) >= least)
+    other, own = labels if len(labels) == 2 else ("another", "a class")
+    return (
+        f"This model's ranking is {grade.replace('often wrong', 'rough')}{_rows_meant(score, codes)}: a row of {own} "
+        f"ranks above a row of {other} about {_in_100(score.get('roc_auc') or 0)} times in 100. "
+        "Choose a cut-off with classify threshold."
+    )
+
+
 def verdict(assessment: Assessment, notices: Sequence[Notice]) -> str:
     score, codes = assessment["score"], {found["code"] for found in notices}
     if doubt := _doubt(score, codes):
         return doubt
-    skill = _skill(score, score["low"])  # by the low end, so that few rows cannot earn high praise
+    if score["metric"] in RANKING_METRICS:
+        return _about_the_ranking(assessment, codes)
+    skill = max(_skill(score, score["low"]), 0)  # by the low end, so that few rows cannot earn high praise
     grade = next(words for least, words in _GRADES if skill >= least)
     where = _rows_meant(score, codes) or " on data like this" * (skill >= _GOOD)
     commonest, share = commonest_class(assessment)

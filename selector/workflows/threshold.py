@@ -1,0 +1,95 @@
+"""Change a model's decision rule, without learning again."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec.structs import replace
+
+from selector.errors import ClassifyError, listing
+from selector.model.decision import DecisionRule, TradeOffs
+from selector.model.model import Model
+from selector.options import Goal
+from selector.progress import Progress
+from selector.report import Decision, Notice, notice
+from selector.tables.dataset import Dataset
+from selector.training.assessment import ranking_scores
+from selector.training.checks.overlap import learned_rows
+from selector.training.goals import GoalSeeker, no_decision
+from selector.training.labels import find_class
+from selector.training.trade_offs import counts_of, measure_trade_offs, reported_cutoffs
+from selector.workflows.evaluate import score_file
+from selector.workflows.scorer import Scorer
+
+
+@dataclass
+class Outcome:
+    model: Model
+    table: list[Decision]  # the trade-off
+    notices: list[Notice] = field(default_factory=list)
+
+
+def trade_offs_of(scorer: Scorer, title: str) -> TradeOffs:
+    scorer.check_labels(title)
+    if learned := learned_rows(scorer.overlap):
+        raise ClassifyError(f"A cut-off set on {title} would not hold. {learned[0]['message']}")
+    return measure_trade_offs(scorer.usual.kept.rows)
+
+
+def measure_on(
+    model: Model, dataset: Dataset, target: str | None, progress: Progress
+) -> tuple[TradeOffs, list[Notice]]:
+    (scorer,), notices = score_file([model], dataset, target, progress)
+    return trade_offs_of(scorer, dataset.title), notices + scorer.check_labels(dataset.title).notices(scorer.target)
+
+
+def _with_rule(model: Model, rule: DecisionRule, decision: Decision, measured: TradeOffs | None) -> Model:
+    report, held_out = deepcopy(model.report), model.state.trade_offs
+    before, after = model.state.decision.describe(model.classes), rule.describe(model.classes)
+    report["explanation"] = [after if line == before else line for line in report["explanation"]]
+    report["decision"] = decision
+    report["cutoffs"] = reported_cutoffs(measured or held_out, model.classes, rule)
+    report["notices"] = [found for found in report["notices"] if found["code"] != "decision-outdated"]
+    if held_out and rule.positive != model.state.decision.positive:  # these figures follow the positive class
+        is_binary = len(model.classes) == 2
+        spoken_of = [rule.positive] if rule.positive is not None else [1] if is_binary else range(len(model.classes))
+        report["score"] = ranking_scores(report["score"], [counts_of(held_out, own) for own in spoken_of], is_binary)
+    return Model(replace(model.state, decision=rule), report)
+
+
+def reset(model: Model) -> Model:
+    return _with_rule(model, model.state.decision.without_threshold(), no_decision(), None)
+
+
+def _positive(model: Model, goal: Goal) -> int | None:
+    if goal.positive is not None:
+        return find_class(goal.positive, model.classes, "--positive")
+    rule = model.state.decision
+    if goal.count or rule.threshold is not None:
+        return None if goal.count else rule.positive
+    return 1 if len(model.classes) == 2 else None  # the table of the rarer of two classes
+
+
+def set_threshold(model: Model, goal: Goal, measured: TradeOffs | None = None) -> Outcome:
+    """By `measured` rows, else by those that `fit` held out. With no goal, the model stays as it is."""
+    if goal.count > 1:
+        raise ClassifyError("Give one goal: precision, recall, a miss cost or a probability.")
+    positive = _positive(model, goal)
+    if (trade_offs := measured or model.state.trade_offs) is None:
+        raise ClassifyError(
+            "This model holds no held-out results: it was saved in format 1, or updated with rows that could not be "
+            "scored. Pass --data FILE with labelled rows that it did not learn from."
+        )
+    seeker = GoalSeeker(trade_offs, model.classes, positive)
+    if not goal.count:
+        return Outcome(model, seeker.table())
+    decision, notices = seeker.seek(goal), []
+    threshold = float(np.clip(decision["threshold"] or 0, 0, 1))
+    if positive is None and (silent := seeker.wiped_out(threshold)):
+        message = (
+            f"At this confidence, {listing(silent)} is never the answer: those rows are left for a person. "
+            "To catch one class, name it with --positive."
+        )
+        notices.append(notice("unanswered-classes", message))
+    rule = replace(model.state.decision, positive=positive, threshold=threshold)
+    return Outcome(_with_rule(model, rule, decision, measured), seeker.table(), notices)
