@@ -11,6 +11,7 @@ PACKAGE = ROOT / "selector"
 LAYERS = [
     "__main__",
     "cli estimator",
+    "server",
     "render",
     "workflows",
     "streaming",

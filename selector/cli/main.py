@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from selector.cli import evaluate, explain, fit, inspect, predict, threshold, update
+from selector.cli import evaluate, explain, fit, inspect, predict, serve, threshold, update
 from selector.cli.failures import Stopped, guarded, stand_in_for_closed_streams, stop_on_signals
 from selector.version import __version__
 
@@ -30,6 +30,7 @@ for command in (
     evaluate.evaluate,
     inspect.inspect,
     update.update,
+    serve.serve,
 ):
     app.command()(guarded(command))
 

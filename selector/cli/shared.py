@@ -50,6 +50,12 @@ Data = Annotated[
 ModelPath = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A model file written by classify fit.", readable=False)
 ]
+UsualModel = Annotated[
+    Path,
+    typer.Argument(
+        metavar="[MODEL]", help="A model file; model.joblib by default.", readable=False, show_default=False
+    ),
+]
 Target = Annotated[
     list[str] | None,
     typer.Option("--target", "-t", metavar="COL", help="The column of labels: a name, or a position from 1."),

@@ -39,12 +39,7 @@ def _example(model_path: Path, table: list[Decision]) -> str:
 
 def threshold(
     context: typer.Context,
-    model_path: Annotated[
-        Path,
-        typer.Argument(
-            metavar="[MODEL]", help="A model file; model.joblib by default.", readable=False, show_default=False
-        ),
-    ] = Path("model.joblib"),
+    model_path: shared.UsualModel = Path("model.joblib"),
     positive: Annotated[str | None, _Option(metavar="LABEL", help="The class to flag.")] = None,
     precision: Annotated[
         float | None, shared.share("Flag, or without --positive answer, the most rows at this share right.")

@@ -160,17 +160,25 @@ def _decompress(data: bytes, decompressor: Any, name: str) -> bytes:
 
 def read(path: Path) -> ModelFile:
     """Read a model file without running anything in it."""
+    return parse(read_bytes(path), str(path))
+
+
+def read_bytes(path: Path) -> bytes:
     name = str(path)
     try:
         with path.open("rb") as stream:
             start = stream.read(8)
             if not start.startswith((b"\x80", *_DECOMPRESSORS)):
                 raise _foreign(name, " (the model comes first, then the data)" if start else ": it is empty")
-            data = start + stream.read()
+            return start + stream.read()
     except FileNotFoundError:
         raise ClassifyError(f"There is no model file {name}. Make one with classify fit.") from None
     except OSError as error:
         raise ClassifyError(f"Cannot read the model {name}: {error.strerror}.") from None
+
+
+def parse(data: bytes, name: str) -> ModelFile:
+    start = data[:8]
     try:
         for magic, decompressor in _DECOMPRESSORS.items():
             if start.startswith(magic):

@@ -123,6 +123,7 @@ class ModelState(Saved, frozen=True):
     row_sample: RowSample | None = None
     group_sample: RowSample | None = None  # of the groups, where `update` can continue
     row_names: list[str] | None = None  # only where the reasons are training rows
+    choices: dict[str, list[str]] | None = None  # by column: its common categories, as they were typed
     python: FromPython = FromPython()
 
     def check(self) -> None:

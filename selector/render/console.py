@@ -80,8 +80,8 @@ class Screen:
             self.say(text(f"{heading} [{found['code']}]: ", style), text(found["message"], loud))
 
 
-def as_json(content: Any) -> str:
-    written = json.dumps(content, ensure_ascii=False, indent=2)
+def as_json(content: Any, indent: int | None = 2) -> str:
+    written = json.dumps(content, ensure_ascii=False, indent=indent)
     steering = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # JSON itself escapes only those below a space
     return re.sub(steering, lambda found: f"\\u{ord(found[0]):04x}", written)
 

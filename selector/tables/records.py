@@ -34,7 +34,7 @@ def _as_array(cells: list[Any], are_numbers: bool) -> pa.ChunkedArray:
         try:
             numbers = [None if cell == "" or cell != cell else cell for cell in cells]
             return pa.chunked_array([pa.array(numbers, pa.float64())])
-        except pa.ArrowInvalid:  # a whole number too long for a float
+        except (pa.ArrowInvalid, OverflowError):  # a whole number too long for a float
             pass
     return pa.chunked_array([pa.array([_as_string(cell) for cell in cells], pa.string())])
 

@@ -46,6 +46,10 @@ _WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "META-INF/manifes
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException, UnicodeError)
 
 
+def is_compressed(start: bytes | bytearray) -> bool:
+    return any(re.match(magic, start) for magic in _COMPRESSIONS)
+
+
 def _table_in(archive: zipfile.ZipFile, file: str) -> zipfile.ZipInfo | None:
     """The one file in a zip archive, or None if the archive is itself a workbook."""
     if _WORKBOOK_MEMBERS & set(archive.namelist()):

@@ -214,6 +214,16 @@ def check_format(path: Path) -> None:
 
 
 @contextmanager
+def writing(writer: Writer, stored_as: Mapping[str, StoredType] | None) -> Iterator[Writer]:
+    writer.stored_as = stored_as or {}
+    try:
+        yield writer
+        writer.finish()
+    finally:
+        writer.release()
+
+
+@contextmanager
 def open_writer(
     path: Path | None, raw: bool = False, stored_as: Mapping[str, StoredType] | None = None
 ) -> Iterator[Writer]:
@@ -226,7 +236,4 @@ def open_writer(
         else:
             stream = stack.enter_context(replacing(path))
             writer = WRITERS.get(path.suffix.lower(), DelimitedWriter)(stream, raw)
-        writer.stored_as = stored_as or {}
-        stack.callback(writer.release)
-        yield writer
-        writer.finish()
+        yield stack.enter_context(writing(writer, stored_as))

@@ -14,7 +14,7 @@ from selector.model.columns.parser import Parser, UnusedCells, match_columns
 from selector.model.features.categories import OrdinalEncoder
 from selector.model.model import Answers, Inputs, Model
 from selector.model.schema import Weighting
-from selector.report import Notice, notice
+from selector.report import NO_BETTER, Notice, notice
 from selector.spelling import fold
 from selector.tables.dataset import Dataset
 from selector.tables.expected import Expected
@@ -59,18 +59,25 @@ class InputChecks:
         self.counts = [np.add(ours, theirs) for ours, theirs in zip_longest(self.counts, other.counts, fillvalue=0)]
 
     def notices(self, model: Model, describe: Callable[[int], str]) -> list[Notice]:
-        subject = model.state.training.group  # the score is for new ones, so those are no surprise
-        notices = [
-            *self.guesses.values(),
-            *self.unused.notices([one for one in model.columns if one.name != subject], describe),
-        ]
-        if (trained := model.state.histograms) and self.counts:
-            bins, blanks, answers = self.counts
-            # A column that has moved is the likely cause of any shift in the answers.
-            notices += column_drift(trained, bins, blanks, model.columns, subject) or answer_drift(
-                trained, answers, model.classes
-            )
-        return notices
+        return [*self.guesses.values(), *self.unused.notices(watched_columns(model), describe), *self.drift(model)]
+
+    def drift(self, model: Model) -> list[Notice]:
+        if not (trained := model.state.histograms) or not self.counts:
+            return []
+        bins, blanks, answers = self.counts
+        moved = column_drift(trained, bins, blanks, model.columns, model.state.training.group)
+        # A column that has moved is the likely cause of any shift in the answers.
+        return moved or answer_drift(trained, answers, model.classes)
+
+
+def watched_columns(model: Model) -> list[Column]:
+    """Where the score is for new subjects, those are no surprise."""
+    return [column for column in model.columns if column.name != model.state.training.group]
+
+
+def standing_notices(model: Model) -> list[Notice]:
+    """What must be said with every answer."""
+    return [found for found in model.report["notices"] if found["code"] in (NO_BETTER, "decision-outdated")]
 
 
 def expected_columns(model: Model, labelled: bool = False) -> Expected:

@@ -11,16 +11,16 @@ from selector.model.columns.parser import Parser
 from selector.model.model import Answers, Model
 from selector.model.reasons.rows import batch_rows, reasons
 from selector.progress import Progress
-from selector.report import NO_BETTER, Notice
+from selector.report import Notice
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table, beside, find_column
 from selector.tables.writers import Writer
 from selector.training.labels import find_class
 from selector.workers import read_ahead
-from selector.workflows.new_data import InputChecks, NewData, unsure_rows
+from selector.workflows.new_data import InputChecks, NewData, standing_notices, unsure_rows
 from selector.workflows.ranker import Ranker
 
-_DECIMALS = 6
+DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class PredictOptions:
     choices: int = 1
     rank: str | None = None
     top: int | None = None
+    may_name_rows: bool = True  # of training, as KNN's reasons
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Predictor:
         return read_ahead(lambda one: self._answer(*one), batches, 1 if self.model.learner.uses_all_cores else threads)
 
     def _is_unsure(self, answers: Answers) -> np.ndarray:
-        return ~answers.is_answered | (answers.confidence.round(_DECIMALS) < (self.options.min_confidence or 0))
+        return ~answers.is_answered | (answers.confidence.round(DECIMALS) < (self.options.min_confidence or 0))
 
     def _labels(self, positions: np.ndarray, is_empty: np.ndarray | None = None) -> pa.Array:
         return pa.DictionaryArray.from_arrays(pa.array(positions.astype(np.int32), mask=is_empty), self.model.classes)
@@ -76,20 +77,20 @@ class Predictor:
             left[rows, chosen] = -1
             chosen = left.argmax(axis=1)
             yield f"prediction_{number}", self._labels(chosen)
-            yield f"confidence_{number}", pa.array(left[rows, chosen].round(_DECIMALS))
+            yield f"confidence_{number}", pa.array(left[rows, chosen].round(DECIMALS))
 
     def _output(self, table: Table, answers: Answers) -> pa.Table:
         model, options = self.model, self.options
         own = {
             "prediction": self._labels(answers.predicted, self._is_unsure(answers)),
-            "confidence": pa.array(answers.confidence.round(_DECIMALS)),
+            "confidence": pa.array(answers.confidence.round(DECIMALS)),
         }
         own.update(self._other_choices(answers) if options.choices > 1 else ())
         for position, label in enumerate(model.classes):
             if options.probabilities or position == self.ranked:
-                own[f"p_{label}"] = pa.array(answers.probabilities[:, position].round(_DECIMALS))
+                own[f"p_{label}"] = pa.array(answers.probabilities[:, position].round(DECIMALS))
         if options.reasons:
-            by_row = reasons(model, answers, options.reasons, self.ranked)
+            by_row = reasons(model, answers, options.reasons, self.ranked, options.may_name_rows)
             for i in range(options.reasons):
                 own[f"reason_{i + 1}"] = pa.array([row[i] if i < len(row) else "" for row in by_row], pa.string())
         taken = [*own, *(self.ranker.columns if self.ranker else ())]
@@ -120,8 +121,7 @@ class Predictor:
             progress.advance(rows, batch.fraction)
         if self.ranker:
             writer.write(self.ranker.ranked())
-        notices = [found for found in self.model.report["notices"] if found["code"] in (NO_BETTER, "decision-outdated")]
-        notices += self.data.notices(checks)
+        notices = standing_notices(self.model) + self.data.notices(checks)
         least = max(self.options.min_confidence or 0, self.model.state.decision.min_confidence)
         if least or self.options.min_confidence is not None:
             notices.append(unsure_rows(unsure, rows, least))

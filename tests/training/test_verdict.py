@@ -26,7 +26,7 @@ def test_no_sentence_contradicts_itself_or_hides_the_commonest_class(classes, me
     said, share = verdict(assessment, no_better_than_guessing(assessment["score"])), np.bincount(y).max() / len(y)
     if stated := re.search(r"expect about (\d+) in 100", said):
         assert int(stated[1]) <= 85 or not re.search("often wrong|weak", said)
-        assert is_right.mean() > share or f"{share:.1%}" in said
+        assert is_right.mean() > share or f"{round(float(share), 3):.1%}" in said
 
 
 def rare(rows=1_500):

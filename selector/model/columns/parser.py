@@ -24,8 +24,10 @@ class UnusedCells:
     """Cells that did not parse, were cut or were never seen, by column name: how many, an example, and its place."""
 
     found: dict[str, tuple[int, str, int]] = field(default_factory=dict)
+    rows: dict[str, np.ndarray] = field(default_factory=dict)  # all of them, in one batch; `merge` leaves them behind
 
     def add(self, name: str, bad_rows: np.ndarray, cells: pa.ChunkedArray, places: np.ndarray) -> None:
+        self.rows[name] = bad_rows
         example = as_strings(cells.slice(int(bad_rows[0]), 1))[0].as_py()
         self.merge(UnusedCells({name: (len(bad_rows), example[:LONGEST_VALUE].strip(), int(places[bad_rows[0]]))}))
 
@@ -76,8 +78,8 @@ class Parser:
         self.names = tuple(column.name for column in self.columns)
         self.numbers, self.dates = positions_of(self.columns, "number"), positions_of(self.columns, "date")
         self.has_plain_numbers = all(column.decimal == "." and column.unit != "%" for column in self.columns)
-        self._texts = positions_of(self.columns, "text")
-        self._categorical = positions_of(self.columns, "category") + self._texts
+        self.texts = positions_of(self.columns, "text")
+        self._categorical = positions_of(self.columns, "category") + self.texts
         self._by_rule: dict[tuple, list[int]] = defaultdict(list)
         for position in self.numbers + self.dates:
             column = self.columns[position]
@@ -104,7 +106,7 @@ class Parser:
         parsed = run(lambda position: self._parse_strings(rows, position), self._categorical)
         for position, column in zip(self._categorical, parsed, strict=True):
             values[position] = column
-        for position in self._texts:
+        for position in self.texts:
             if len(cut := cut_rows(cells := rows.column(position))):
                 unused.add(self.names[position], cut, cells, rows.places)
         return values, unused

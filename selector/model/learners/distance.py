@@ -45,18 +45,17 @@ class DistanceLearner(Learner):
     def decision_function(self, X: Encoded) -> np.ndarray:
         return self.score_points(self.points(X))
 
+    def lead(self, points: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        scores = self.score_points(points)
+        return scores[np.arange(len(classes)), classes] - scores.mean(axis=1)
+
     def contributions(self, X: Encoded, classes: np.ndarray) -> Contributions:
         """What each class's lead loses when one column is replaced by its training average."""
-
-        def lead(points: np.ndarray) -> np.ndarray:
-            scores = self.score_points(points)
-            return scores[np.arange(len(classes)), classes] - scores.mean(axis=1)
-
         points, sources = self.points(X), self.features.sources[self.state.space.selected]
-        whole = lead(points)
+        whole = self.lead(points, classes)
         columns = np.zeros((len(points), len(X.encoders.columns)))
         for column in np.unique(sources):
-            columns[:, column] = whole - lead(np.where(sources == column, self.state.space.mean, points))
+            columns[:, column] = whole - self.lead(np.where(sources == column, self.state.space.mean, points), classes)
         return Contributions(columns)
 
     def importances(self, X: Encoded, y: np.ndarray) -> Contributions:

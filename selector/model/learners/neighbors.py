@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from selector.model.features.base import Encoded
+from selector.model.learners.base import Contributions
 from selector.model.learners.distance import DistanceLearner, Space
 from selector.model.saved import Positive, PositiveCount, Saved, check_floats, check_indices, require
 
@@ -14,6 +16,7 @@ Weights = Literal["uniform", "distance"]
 MIN_DISTANCE = 1e-3  # a nearer row is a duplicate
 FEW_PRIOR_VOTES = 0.25
 _TIE_BREAKER = 2.0**-20
+_NO_CHANGE = 1e-4
 
 
 class KNeighbors(DistanceLearner):
@@ -76,6 +79,24 @@ class KNeighbors(DistanceLearner):
         scores = next(self.scores_by_k(distances, found, state.weights, [found.shape[1]], state.prior_votes))
         scores[distances[:, 0] < MIN_DISTANCE] *= state.duplicate_scale
         return scores
+
+    @cached_property
+    def _class_offsets(self) -> np.ndarray:
+        """From the average point to each class's."""
+        points, y = self.state.points, self.state.y
+        return np.array([points[y == own].mean(axis=0) for own in range(self.n_classes)]) - self.state.space.mean
+
+    def contributions(self, X: Encoded, classes: np.ndarray) -> Contributions:
+        """Deep inside a class no one column changes a vote. Its lead then goes to the columns that point there."""
+        found = super().contributions(X, classes)
+        if len(rows := np.flatnonzero(found.columns.max(axis=1) < _NO_CHANGE)):
+            points, space = self.points(X)[rows], self.state.space
+            pushes = (
+                (points - space.mean) * self._class_offsets[classes[rows]] @ self.features.by_column[space.selected]
+            )
+            shares = np.maximum(pushes, 0) / np.maximum(np.maximum(pushes, 0).sum(axis=1, keepdims=True), _NO_CHANGE)
+            found.columns[rows] += shares * np.maximum(self.lead(points, classes[rows]), 0)[:, None]
+        return found
 
     def score_points(self, points: np.ndarray) -> np.ndarray:
         return self.score_neighbors(*self.kneighbors(points, self.state.k))

@@ -21,11 +21,13 @@ def batch_rows(model: Model) -> int:
     return max(min(model.batch_rows, _MAX_ROWS, _MAX_CELLS // len(model.columns)), 1)
 
 
-def reasons(model: Model, answers: Answers, count: int, towards: int | None = None) -> list[list[str]]:
+def reasons(
+    model: Model, answers: Answers, count: int, towards: int | None = None, may_name_rows: bool = True
+) -> list[list[str]]:
     """What pushed each row most towards its class, or the one given, in log-odds. Unasked, KNN names its neighbours."""
     if towards is not None:
         answers = replace(answers, predicted=np.full_like(answers.predicted, towards))
-    elif isinstance(model.learner, KNeighbors):
+    elif may_name_rows and isinstance(model.learner, KNeighbors):
         return _nearest_rows(model, model.learner, answers, count)
     scale = model.state.calibration.scale
     return [

@@ -73,14 +73,21 @@ def _moved(trained: Histograms, bins: np.ndarray) -> dict[int, str]:
     return {i: f"its values overlap those of training by only {1 - moved[i]:.0%}" for i in flagged.tolist()}
 
 
-def column_drift(
+def drifted_columns(
     trained: Histograms, bins: np.ndarray, blanks: np.ndarray, columns: Sequence[Column], may_move: str | None
-) -> list[Notice]:
+) -> list[tuple[int, str]]:
+    """Their positions, each with the evidence."""
     rows = bins.sum(axis=1).max()
     if blanks[0, 0] < _MIN_JUDGED_ROWS and (bins[:, FAR_LOW] + bins[:, FAR_HIGH]).max() < _MOVED * rows:
         return []  # the usual case for one row, which must be quick
     found = _moved(trained, bins) | _far_out(trained, bins) | _blanked(trained, bins, blanks, columns)
-    evidence = [(i, why) for i, why in found.items() if columns[i].name != may_move]
+    return [(i, why) for i, why in found.items() if columns[i].name != may_move]
+
+
+def column_drift(
+    trained: Histograms, bins: np.ndarray, blanks: np.ndarray, columns: Sequence[Column], may_move: str | None
+) -> list[Notice]:
+    evidence = drifted_columns(trained, bins, blanks, columns, may_move)
     advice = "Predictions may be unreliable: check the column, or fit again on data like this."
     notices = [
         notice("drift", f"Column {quote(columns[i].name)} has moved: {why}. {advice}")

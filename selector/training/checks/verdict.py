@@ -137,7 +137,7 @@ def verdict(assessment: Assessment, notices: Sequence[Notice]) -> str:
     accuracy, weakest = score["accuracy"], min(others, key=lambda one: (one["f1"], -one["rows"]))
     is_uneven = share >= _DOMINANT_SHARE or accuracy <= share + _SLIGHT_LEAD
     expect = f"expect about {_in_100(accuracy)} in 100 predictions to be right"
-    always = f"Always answering {quote(commonest, 40)} would be right {share:.1%} of the time"
+    always = f"Always answering {quote(commonest, 40)} would be right {round(share, 3):.1%} of the time"
 
     if skill < _GOOD <= _skill(score, score["value"]) and accuracy >= _HIGH_ACCURACY:
         sentence = f"This model may be good{where}, but too few rows were tested to be sure"

@@ -1,0 +1,182 @@
+"""`classify serve` under wrk: speed, memory and model swaps. It loads only servers that it starts."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import psutil
+from measure import CLASSIFY, compile_bytecode, run
+from sets import events, texts
+
+SECONDS, CONNECTIONS, START_SECONDS = 10, 8, 120
+MEMORY_REQUESTS, SWAPS = 200_000, 10
+# Each request is another row. The totals go out as JSON.
+SCRIPT = """
+local requests, turn = {}, 0
+function init(args)
+  for line in io.lines(args[1]) do
+    requests[#requests + 1] = wrk.format("POST", nil, {["Content-Type"] = "application/json"}, line)
+  end
+end
+function request() turn = turn % #requests + 1; return requests[turn] end
+function done(total, latency)
+  local e = total.errors
+  print(string.format('{"requests": %d, "seconds": %f, "p50_ms": %f, "p99_ms": %f, "failed": %d}', total.requests,
+    total.duration / 1e6, latency:percentile(50) / 1e3, latency:percentile(99) / 1e3,
+    e.connect + e.read + e.write + e.status + e.timeout))
+end
+"""
+SAVE_FOR_MLFLOW = """
+import sys, mlflow.sklearn, pandas as pd
+from sklearn import compose, linear_model, pipeline, preprocessing
+rows = pd.read_csv(sys.argv[1])
+columns = compose.make_column_transformer(
+    (preprocessing.StandardScaler(), compose.make_column_selector(dtype_include="number")),
+    remainder=preprocessing.OneHotEncoder(handle_unknown="ignore", max_categories=50))
+model = pipeline.make_pipeline(columns, linear_model.LogisticRegression())
+model.fit(rows.drop(columns="label"), rows["label"])
+mlflow.sklearn.save_model(model, sys.argv[2], pip_requirements=[], serialization_format="cloudpickle")
+"""
+
+
+@contextmanager
+def started(*command: Any, **environment: str) -> Iterator[tuple[str, psutil.Process]]:
+    """The command's last argument will be a free port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([*map(str, command), str(port)], env=os.environ | environment, **quiet)
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.2)
+        else:
+            raise SystemExit(f"{command} did not start.")
+        yield f"http://127.0.0.1:{port}", process
+    finally:
+        family = [*process.children(recursive=True), process]
+        for one in family:
+            with suppress(psutil.NoSuchProcess):
+                one.terminate()
+        psutil.wait_procs(family, timeout=START_SECONDS)
+
+
+def start_load(url: str, bodies: list[Any], seconds: int, connections: int = CONNECTIONS) -> subprocess.Popen[str]:
+    Path("script.lua").write_text(SCRIPT)
+    Path("bodies").write_text("".join(f"{json.dumps(body)}\n" for body in bodies))
+    command = [
+        "wrk",
+        "-t1",
+        f"-c{connections}",
+        f"-d{seconds}s",
+        "--timeout=10s",
+        "-s",
+        "script.lua",
+        url,
+        "--",
+        "bodies",
+    ]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+
+def totals(wrk: subprocess.Popen[str]) -> dict[str, float]:
+    found = json.loads(re.findall(r"^\{.*", wrk.communicate()[0], re.MULTILINE)[0])
+    return {"a_second": found["requests"] / found.pop("seconds"), **found}
+
+
+def load(url: str, bodies: list[Any], connections: int = CONNECTIONS) -> dict[str, float]:
+    totals(start_load(url, bodies, 2, connections))  # to warm up
+    return totals(start_load(url, bodies, SECONDS, connections))
+
+
+def prepare(name: str, frame: pd.DataFrame, algorithm: str) -> list[dict[str, Any]]:
+    """Fit NAME.joblib on all but the last thousand rows, which are for the requests."""
+    frame[:-1_000].to_csv(f"{name}.csv", index=False)
+    run(*CLASSIFY, "fit", f"{name}.csv", "-t", "label", "--algorithm", algorithm, "-o", f"{name}.joblib")
+    return json.loads(frame[-1_000:].drop(columns="label").to_json(orient="records"))
+
+
+def endure(url: str, process: psutil.Process, rows: list[dict[str, Any]]) -> None:
+    before, requests = process.memory_info().rss, 0.0
+    while requests < MEMORY_REQUESTS:
+        requests += (done := totals(start_load(url, rows, SECONDS)))["requests"]
+        if done["failed"] or not done["requests"]:
+            raise SystemExit(f"Requests failed: {done}")
+    after = process.memory_info().rss
+    print(f"Memory: {before / 2**20:.1f} MB before {requests:,.0f} requests, and {after / 2**20:.1f} MB after")
+    shutil.copy("linear.joblib", "first.joblib")
+    wrk = start_load(url, rows, SWAPS + 2)
+    for other in ("knn.joblib", "first.joblib") * (SWAPS // 2):
+        time.sleep(1)
+        os.replace(shutil.copy(other, "next.joblib"), "linear.joblib")
+    done = totals(wrk)
+    print(f"{SWAPS} swaps under load: {done['failed']} of {done['requests']:,} requests failed")
+
+
+def measure(arguments: argparse.Namespace) -> dict[str, dict[str, float]]:
+    table = pd.read_csv(arguments.table) if arguments.table else events(6_000)
+    words = pd.read_csv(arguments.texts) if arguments.texts else texts(9_000, 15, 4)
+    models = {"linear": (table, "linear-svc"), "text": (words, "linear-svc"), "knn": (table, "knn")}
+    rows, results = {name: prepare(name, *how) for name, how in models.items()}, {}
+    if arguments.baseline:
+        with started(sys.executable, arguments.baseline, "linear.csv") as (url, _):
+            results["hand-written"] = load(f"{url}/predict", rows["linear"])
+            results["an empty route"] = load(f"{url}/echo", rows["linear"])
+            results["hand-written, 1 connection"] = load(f"{url}/predict", rows["linear"], 1)
+    for name in models:
+        with started(*CLASSIFY, "serve", f"{name}.joblib", "--port", CLASSIFY_TOKEN="") as (url, process):
+            results[name] = load(f"{url}/predict", rows[name])
+            if name == "linear":
+                results["linear, 1 connection"] = load(f"{url}/predict", rows[name], 1)
+            results[f"{name}, 1,000 rows a request"] = load(f"{url}/predict", [rows[name]])
+    with started(*CLASSIFY, "serve", "linear.joblib", "--port", CLASSIFY_TOKEN="") as (url, process):
+        load(f"{url}/predict", rows["linear"])
+        endure(f"{url}/predict", process, rows["linear"])
+    if programs := arguments.mlflow:
+        settings = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "MLFLOW_DISABLE_TELEMETRY": "true"}
+        subprocess.run(
+            [programs / "python", "-c", SAVE_FOR_MLFLOW, "linear.csv", "saved"], env=os.environ | settings, check=True
+        )
+        command = [programs / "mlflow", "models", "serve", "-m", "saved", "--env-manager", "local", "--port"]
+        with started(*command, **settings) as (url, _):
+            results["mlflow"] = load(f"{url}/invocations", [{"dataframe_records": [row]} for row in rows["linear"]])
+            results["mlflow, 1,000 rows a request"] = load(
+                f"{url}/invocations", [{"dataframe_records": rows["linear"]}]
+            )
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, what in {
+        "--table": "a CSV file with a column `label`; generated by default",
+        "--texts": "the same, with text",
+        "--baseline": "a script that takes TRAIN.csv PORT, and serves POST /predict and an empty POST /echo",
+        "--mlflow": "the bin folder of an environment that has MLflow",
+    }.items():
+        parser.add_argument(name, type=lambda path: Path(path).absolute(), help=what)
+    arguments = parser.parse_args()
+    compile_bytecode()
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        table = pd.DataFrame.from_dict(measure(arguments), orient="index")
+    if arguments.baseline:
+        table["times_hand_written"] = table["a_second"] / table["a_second"]["hand-written"]
+    print(table.round(1).to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Rows of JSON to their answers, each with its own notices."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from selector.errors import quote
+from selector.model.columns.cells import LONGEST_VALUE
+from selector.model.columns.conventions import Conventions
+from selector.model.columns.parser import UnusedCells
+from selector.model.model import Answers, Model
+from selector.model.reasons.rows import batch_rows, reasons
+from selector.report import Notice, notice
+from selector.server.json_rows import Row, as_records
+from selector.workers import gen_batches
+from selector.workflows.new_data import InputChecks, standing_notices, watched_columns
+from selector.workflows.predict import DECIMALS
+
+_BATCH_ROWS = 2_000  # few enough that no step keeps other requests waiting
+_MIN_DRIFT_ROWS = 10
+
+
+@dataclass
+class Answered:
+    """Answers, and what the metrics count of them."""
+
+    answers: list[dict[str, Any]] = field(default_factory=list)
+    checks: InputChecks = field(default_factory=InputChecks)
+
+
+def _far_out(model: Model, answers: Answers) -> list[tuple[int, int]]:
+    """The columns and rows of numbers that are far outside the training range."""
+    if not model.state.histograms or not (columns := model.parser.numbers):
+        return []
+    numbers, edges = np.array([answers.inputs.values[column] for column in columns]), model.state.histograms.edges
+    return [(columns[i], row) for i, row in np.argwhere((numbers <= edges[:, :1]) | (numbers > edges[:, -1:])).tolist()]
+
+
+def _notices_by_row(model: Model, answers: Answers, rows: Sequence[Row]) -> dict[int, list[Notice]]:
+    notices: dict[int, list[Notice]] = defaultdict(list)
+    unused = answers.inputs.unused.rows
+    for column in watched_columns(model) if unused else ():
+        for row in unused[column.name].tolist() if column.name in unused else ():
+            cell = str(rows[row][model.parser.names.index(column.name)])[:LONGEST_VALUE].strip()
+            notices[row] += UnusedCells({column.name: (1, cell, row)}).notices([column], lambda _: "this row")
+    for position, row in _far_out(model, answers):
+        message = (
+            f"Column {quote(model.parser.names[position])}: {quote(rows[row][position])} lies far outside the "
+            "training range, so this answer may be unreliable."
+        )
+        notices[row].append(notice("drift", message))
+    for row in np.flatnonzero(~answers.is_answered).tolist() if answers.min_confidence else ():
+        message = f"The confidence is under {answers.min_confidence:.4g}, so there is no prediction."
+        notices[row].append(notice("unsure", message))
+    return notices
+
+
+def _as_objects(model: Model, answers: Answers, rows: Sequence[Row]) -> list[dict[str, Any]]:
+    standing, own, labels = standing_notices(model), _notices_by_row(model, answers, rows), model.classes
+    parts = answers.predicted.tolist(), answers.is_answered.tolist(), answers.probabilities.round(DECIMALS).tolist()
+    return [
+        {
+            "prediction": labels[predicted] if is_answered else None,
+            "confidence": probabilities[predicted],
+            "probabilities": dict(zip(labels, probabilities, strict=True)),
+            "notices": standing + own.get(row, []),
+        }
+        for row, (predicted, is_answered, probabilities) in enumerate(zip(*parts, strict=True))
+    ]
+
+
+def answer_rows(model: Model, rows: Sequence[Row], n_reasons: int = 0, are_strangers: bool = False) -> Answered:
+    """As the rows of one file, unless they `are_strangers`, which have nothing to say about each other."""
+    done, conventions = Answered(), Conventions(model.parser, "The request")
+    for batch in gen_batches(len(rows), min(batch_rows(model), _BATCH_ROWS)):
+        records = as_records(rows[batch], model.parser.names)
+        answers = model.answer(records, model.parser if are_strangers else conventions.settle(records))
+        objects = _as_objects(model, answers, rows[batch])
+        if n_reasons:
+            for one, said in zip(objects, reasons(model, answers, n_reasons, may_name_rows=False), strict=True):
+                one["reasons"] = said
+        done.answers += objects
+        done.checks.merge(InputChecks.of_answers(model, answers))
+    if rows and not are_strangers:
+        drift = done.checks.drift(model) if len(rows) >= _MIN_DRIFT_ROWS else []
+        done.answers[0]["notices"] += [*done.checks.guesses.values(), *drift]
+    return done

@@ -1,0 +1,88 @@
+"""Start uvicorn."""
+
+import ipaddress
+import os
+import socket
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import uvicorn
+
+from selector.errors import ClassifyError
+from selector.server.connection import PatientProtocol
+from selector.server.log import LOGGING
+from selector.server.settings import Settings
+
+_MAX_CONNECTIONS = 900  # under the usual limit of 1,024 open files
+_SECONDS_TO_FINISH = 60  # for the requests in flight at a stop
+_SECONDS_TO_START = 60  # for a worker, which must import and load first
+_POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Address:
+    ip: ipaddress.IPv4Address | ipaddress.IPv6Address
+    port: int
+
+    @property
+    def is_loopback(self) -> bool:
+        return self.ip.is_loopback
+
+    @property
+    def reached_at(self) -> str:
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(str(self.ip), str(self.ip))
+
+    @property
+    def url(self) -> str:
+        return f"http://{self.reached_at if self.ip.version == 4 else f'[{self.reached_at}]'}:{self.port}"
+
+
+def find_address(host: str, port: int) -> Address:
+    """Bind once, to refuse a busy port in our own words and to learn which one port 0 stands for."""
+    try:
+        family, *_, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))  # IPv4 first
+        with socket.socket(family) as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+            probe.bind(place)
+            return Address(ipaddress.ip_address(place[0]), probe.getsockname()[1])
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "that is no host name")
+        raise ClassifyError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
+        ) from None
+
+
+def _announce_once_up(address: Address, announce: Callable[[], None]) -> None:
+    while True:
+        with suppress(OSError), socket.create_connection((address.reached_at, address.port)):
+            break
+        time.sleep(_POLL_SECONDS)
+    announce()
+
+
+def run(settings: Settings, address: Address, workers: int, announce: Callable[[], None]) -> None:
+    settings.hand_over()
+    threading.Thread(target=_announce_once_up, args=(address, announce), daemon=True).start()
+    with tempfile.TemporaryDirectory(prefix="classify-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder  # read as prometheus_client is imported
+        uvicorn.run(
+            "selector.server.app:create_app",
+            factory=True,
+            host=str(address.ip),
+            port=address.port,
+            workers=workers,
+            http=PatientProtocol,
+            ws="none",
+            lifespan="on",
+            log_config=LOGGING,
+            access_log=False,  # an address may hold anything, a token too
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=_MAX_CONNECTIONS,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+            timeout_worker_healthcheck=_SECONDS_TO_START,
+        )

@@ -1,0 +1,104 @@
+"""The OpenAPI document, with the model's own columns and labels."""
+
+from typing import Any
+
+from selector.limits import MAX_REASONS, MAX_REQUEST_ROWS
+from selector.model.model import Model
+from selector.server.examples import describe_inputs, example_row
+from selector.server.query import CSV, FILE_TYPES, XLSX
+from selector.server.refusal import JSON
+from selector.version import __version__
+
+Schema = dict[str, Any]
+_STRING, _SHARE = {"type": "string"}, {"type": "number", "minimum": 0, "maximum": 1}
+_CELL = {"type": ["string", "number", "boolean", "null"]}
+_FILE = {"type": "string", "format": "binary"}
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _object(properties: Schema, optional: tuple[str, ...] = (), **more: Any) -> Schema:
+    required = [name for name in properties if name not in optional]
+    return {"type": "object", "properties": properties, "required": required, **more}
+
+
+def _list(items: Schema, **more: Any) -> Schema:
+    return {"type": "array", "items": items, **more}
+
+
+def _content(by_type: dict[str, Schema]) -> Schema:
+    return {"content": {media_type: {"schema": schema} for media_type, schema in by_type.items()}}
+
+
+def _schemas(model: Model) -> dict[str, Schema]:
+    cells = {
+        one["name"]: _CELL | {"description": f"A {one['kind']}", "examples": one.get("choices") or [one["example"]]}
+        for one in describe_inputs(model)
+    }
+    answer = {
+        "prediction": _ref("Label"),
+        "confidence": _SHARE,
+        "probabilities": _object(dict.fromkeys(model.classes, _SHARE)),
+        "notices": _list(_ref("Notice")),
+        "reasons": _list(_STRING),
+    }
+    return {
+        "Row": _object(cells, additionalProperties=_CELL, examples=[example_row(model)]),
+        "Rows": _list(_ref("Row"), maxItems=MAX_REQUEST_ROWS),
+        "Label": {"type": ["string", "null"], "enum": [*model.classes, None]},
+        "Answer": _object(answer, optional=("reasons",)),
+        "Notice": _object({"code": _STRING, "message": _STRING}),
+        "Error": _object({"error": _ref("Notice")}),
+    }
+
+
+def _operation(name: str, summary: str, gives: dict[str, Schema], **more: Any) -> Schema:
+    refused = {"description": "Refused", **_content({JSON: _ref("Error")})}
+    responses = {"200": {"description": summary, **_content(gives)}, "4XX": refused, "503": refused}
+    return {"operationId": name, "summary": summary, "responses": responses, **more}
+
+
+def _query(name: str, description: str, schema: Schema) -> Schema:
+    return {"name": name, "in": "query", "description": description, "schema": schema}
+
+
+def _paths() -> Schema:
+    files = dict.fromkeys(FILE_TYPES, _FILE)
+    split = _object({"columns": _list(_STRING), "data": _list(_list(_CELL))}, optional=("columns",))
+    frames = {"oneOf": [_object({"dataframe_records": _ref("Rows")}), _object({"dataframe_split": split})]}
+    predict = _operation(
+        "predict",
+        "An answer for an object, a list for a list, and a file for a file",
+        {JSON: {"oneOf": [_ref("Answer"), _list(_ref("Answer"))]}, CSV: _FILE, XLSX: _FILE},
+        requestBody={"required": True, **_content({JSON: {"oneOf": [_ref("Row"), _ref("Rows")]}, **files})},
+        parameters=[
+            _query("reasons", "Add this many reasons", {"type": "integer", "minimum": 0, "maximum": MAX_REASONS}),
+            _query("probabilities", "For a file: add each class's probability", {"type": "boolean"}),
+            _query("keep", "For a file: copy these columns, or * for all", _list(_STRING)),
+        ],
+    )
+    invocations = _operation(
+        "invocations",
+        "Labels, by MLflow's scoring protocol",
+        {JSON: _object({"predictions": _list(_ref("Label"))})},
+        requestBody={"required": True, **_content({JSON: frames, CSV: _FILE})},
+    )
+    return {
+        "/predict": {"post": predict},
+        "/invocations": {"post": invocations},
+        "/ping": {"get": _operation("ping", "The server is up", {JSON: {}}, security=[])},
+        "/model": {"get": _operation("model", "The model's report", {JSON: {"type": "object"}})},
+        "/metrics": {"get": _operation("metrics", "Prometheus metrics", {"text/plain": _STRING})},
+    }
+
+
+def openapi_document(model: Model, needs_token: bool) -> Schema:
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": f"Predicting {model.state.training.target}", "version": __version__},
+        "paths": _paths(),
+        "components": {"schemas": _schemas(model), "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{"token": []}] if needs_token else [],
+    }

@@ -1,0 +1,40 @@
+"""What a request asks for beside its rows: the type of its body, and the options in its address."""
+
+from email.message import Message
+from functools import lru_cache
+from urllib.parse import parse_qs
+
+from selector.errors import listing, quote
+from selector.limits import MAX_REASONS
+from selector.server.refusal import JSON, Refusal
+from selector.workflows.predict import PredictOptions
+
+CSV, XLSX = "text/csv", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+FILE_TYPES = (CSV, "text/tab-separated-values", XLSX, "application/vnd.ms-excel", "application/octet-stream")
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_COUNTS = {str(count): count for count in range(MAX_REASONS + 1)}
+_OPTIONS = ("reasons", "probabilities", "keep")
+
+
+@lru_cache(maxsize=16)
+def body_type(header: bytes) -> tuple[str, str | None]:
+    """The media type, and its charset if it names one."""
+    message = Message()
+    message["content-type"] = given = header.decode("latin-1")
+    if (media_type := message.get_content_type()) not in (JSON, *FILE_TYPES):
+        said = f"The Content-Type is {quote(given)}" if given else "There is no Content-Type"
+        raise Refusal(415, "unsupported-type", f"{said}. Send {JSON} or {CSV}.")
+    return media_type, message.get_content_charset()
+
+
+@lru_cache(maxsize=16)
+def read_options(query: bytes) -> PredictOptions:
+    given = parse_qs(query.decode(errors="replace"), keep_blank_values=True)
+    reasons, probabilities = given.get("reasons", ["0"])[-1], given.get("probabilities", ["false"])[-1].lower()
+    if unknown := [name for name in given if name not in _OPTIONS]:
+        raise Refusal(422, "bad-option", f"There is no option {quote(unknown[0])}. There are {listing(_OPTIONS)}.")
+    if reasons not in _COUNTS:
+        raise Refusal(422, "bad-option", f"reasons must be a whole number from 0 to {MAX_REASONS}.")
+    if probabilities not in _TRUTH:
+        raise Refusal(422, "bad-option", "probabilities must be true or false.")
+    return PredictOptions(_TRUTH[probabilities], tuple(given.get("keep", ())), _COUNTS[reasons])

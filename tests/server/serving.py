@@ -1,0 +1,75 @@
+"""A real server in a process of its own, on a free port of this machine."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from support import COMMAND, ROOT
+
+SAVED = ROOT / "tests" / "models" / "format-2"
+CSV = {"Content-Type": "text/csv"}
+JSON = {"Content-Type": "application/json"}
+ROW = {"width": 20, "height": 26.5, "colour": "red", "picked": "2023-05-01", "note": "please refund my invoice"}
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    client: httpx.Client
+    folder: Path
+    curl: str
+
+    @property
+    def url(self):
+        return str(self.client.base_url).rstrip("/")
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text(encoding="utf-8")
+
+    def use(self, model="model.joblib"):
+        os.replace(shutil.copy(model, self.folder / "next"), self.folder / "served.joblib")
+        return self
+
+    def connect(self, start=b""):
+        connection = socket.create_connection(("127.0.0.1", self.client.base_url.port), timeout=60)
+        connection.sendall(start)
+        return connection
+
+    def predict(self, content, **options):
+        response = self.client.post("/predict", json=content, params=options)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def metric(self, series):
+        found = re.search(rf"^{re.escape(series)} (.*)", self.client.get("/metrics").text, re.MULTILINE)
+        return float(found[1]) if found else 0
+
+
+def head(length):
+    lines = ["POST /predict HTTP/1.1", "Host: localhost", "Content-Type: application/json", f"Content-Length: {length}"]
+    return "\r\n".join([*lines, "", ""]).encode()
+
+
+@contextmanager
+def serving(folder, *options, token=""):
+    shutil.copy(SAVED / "linear-svc.joblib", folder / "served.joblib")
+    command = [*COMMAND, "serve", folder / "served.joblib", "--port", "0", *options]
+    environment = os.environ | {"CLASSIFY_TOKEN": token}
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, encoding="utf-8", env=environment) as process,
+    ):
+        try:
+            address, _, curl = (process.stdout.readline() for _ in range(3))
+            assert curl, (folder / "log").read_text()
+            with httpx.Client(base_url=address.split()[-1], timeout=60, trust_env=False) as client:
+                yield Server(process, client, folder, curl)
+        finally:
+            process.terminate()

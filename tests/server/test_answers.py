@@ -1,0 +1,164 @@
+import io
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from serving import CSV, JSON, ROW, SAVED
+from support import ALGORITHMS, codes, customers, fit, fruit, messages, mixed, noise, predict, run, save, threshold
+
+from selector.model.model import Model
+from selector.server.answers import answer_rows
+from selector.server.batcher import plain_row
+from selector.server.query import XLSX
+
+
+def as_objects(frame):
+    return json.loads(frame.to_json(orient="records"))
+
+
+def assert_as_predict(server, frame, model="model.joblib"):
+    server.use(model)
+    expected, objects = predict(frame, "--probabilities", model=model), as_objects(frame)
+    with ThreadPoolExecutor(4) as pool:
+        for answers in (server.predict(objects), pool.map(server.predict, objects)):
+            for answer, row in zip(answers, expected, strict=True):
+                assert (answer["prediction"] or "", answer["confidence"]) == (
+                    row["prediction"],
+                    float(row["confidence"]),
+                )
+                assert answer["probabilities"] == {key[2:]: float(p) for key, p in row.items() if key[:2] == "p_"}
+    response = server.client.post("/predict", content=Path("new.csv").read_bytes(), headers=CSV)
+    assert response.text == run("predict", model, "new.csv").stdout
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_answers_as_predict_does(server, algorithm):
+    assert_as_predict(server, mixed(8, seed=1), SAVED / f"{algorithm}.joblib")
+
+
+def test_so_does_a_model_of_the_first_format_and_one_of_chinese_text(server):
+    assert_as_predict(server, mixed(8, seed=1), SAVED.with_name("format-1") / "linear-svc.joblib")
+    assert server.client.get("/model").json()["inputs"][2]["choices"]
+    fit(messages(language="zh", flipped=0.1))
+    assert_as_predict(server, messages(8, seed=1, language="zh"))
+
+
+@pytest.mark.parametrize("goal", [("--positive", "Yes", "--recall", 0.95), ("--precision", 0.97)])
+def test_so_does_a_model_under_a_decision_rule(server, goal):
+    fit(customers(), "--algorithm", "linear-svc")
+    threshold(*goal)
+    assert_as_predict(server, customers(20, seed=1))
+    answers = server.predict(as_objects(customers(20, seed=1)))
+    assert all((one["prediction"] is None) == ("unsure" in codes(one)) for one in answers)
+    assert (None in [one["prediction"] for one in answers]) == (goal[0] == "--precision")
+
+
+def test_the_printed_curl_line_works(server):
+    done = subprocess.run(f"{server.curl.strip()} --noproxy '*'", shell=True, capture_output=True, check=True)
+    assert json.loads(done.stdout)["notices"] == []
+
+
+def test_a_value_means_what_its_cell_would_and_each_row_has_its_own_notices(server):
+    typed = {
+        " WIDTH": "20.0",
+        "Height": " 26.5 ",
+        "colour": "RED",
+        "picked": "1 May 2023",
+        "note": ROW["note"],
+        "more": 1,
+    }
+    assert server.predict(typed) == server.predict(ROW)
+    assert server.predict(ROW | {"width": None}) == server.predict(ROW | {"width": "n/a"}) != server.predict(ROW)
+    rows = [ROW, ROW | {"colour": "violet"}, ROW | {"width": "wide"}, ROW | {"height": 9_000}]
+    assert list(map(codes, server.predict(rows))) == [[], ["unseen-categories"], ["unparsed-cells"], ["drift"]]
+    assert server.predict([]) == []
+
+
+def test_a_model_that_only_guesses_says_so_with_each_answer(server):
+    fit(noise())
+    assert codes(server.use().predict(as_objects(noise(1))[0])) == ["no-better-than-guessing"]
+
+
+CELLS = st.sampled_from(
+    [None, "", 7, 2.5, "1.234", "1,234", "2,5", "12%", True, 2**60, "2023-02-03", "03/04/2023", "13/04/2023", "red"]
+)
+MODEL = Model.load(SAVED / "linear-svc.joblib")
+
+
+@given(st.lists(st.dictionaries(st.sampled_from(list(ROW)), CELLS, max_size=2), min_size=2, max_size=8))
+def test_rows_of_strangers_that_share_a_call_get_what_they_would_alone(changes):
+    rows = [list((ROW | change).values()) for change in changes]
+    shared = [(row, plain) for row in rows if (plain := plain_row(MODEL, row))]
+    together = answer_rows(MODEL, [plain for _, plain in shared], are_strangers=True).answers
+    for (row, _), answer in zip(shared, together, strict=True):
+        (alone,) = answer_rows(MODEL, [row]).answers
+        assert (answer["probabilities"], codes(answer)) == (alone["probabilities"], codes(alone))
+
+
+def test_reasons_are_those_of_predict(server):
+    (expected,) = predict(pd.DataFrame([ROW]), "--reasons", 1, model=SAVED / "linear-svc.joblib")
+    assert server.predict(ROW, reasons=1)["reasons"] == [expected["reason_1"]]
+
+
+def test_no_route_reveals_a_training_row(server):
+    frame = fruit().assign(patient_id=[f"SECRET-{i}" for i in range(120)], ward=["A", "B"] * 60, site="SECRET place")
+    frame = frame.astype({"width": object})
+    frame.loc[3, "ward"], frame.loc[4, "width"] = "SECRET ward", "SECRET cell"
+    assert "SECRET" in json.dumps(fit(frame, "-t", "label", "--algorithm", "knn"))
+    row = {"width": 20, "height": 26, "ward": "A"}
+    assert "SECRET" in predict(pd.DataFrame([row]), "--reasons", 1)[0]["reason_1"]
+    said = [json.dumps(answer := server.use().predict(row, reasons=3))]
+    said.append(server.client.post("/predict?reasons=3", content=Path("new.csv").read_bytes(), headers=CSV).text)
+    said += [server.client.get(route).text for route in ("/model", "/openapi.json", "/metrics", "/")]
+    assert answer["reasons"][0].startswith("ward = A")
+    assert "secret" not in "".join(said).lower()
+
+
+def test_files_as_people_save_them(server):
+    frame, model = mixed(20, seed=1), SAVED / "linear-svc.joblib"
+    expected = run("predict", model, save(frame), "--probabilities", "--keep", "label").stdout
+    body = f"果园\n\n{frame.to_csv(index=False, sep=';')}".encode("gb18030")
+    headers = {"Content-Type": "text/csv; charset=gb18030"}
+    response = server.client.post("/predict?probabilities=true&keep=label", content=body, headers=headers)
+    assert response.text == expected
+    assert "title-rows" in codes({"notices": json.loads(response.headers["X-Classify-Notices"])})
+    frame.to_excel(book := io.BytesIO(), index=False)
+    response = server.client.post(
+        "/predict?keep=*", content=book.getvalue(), headers={"Content-Type": XLSX, "Accept": XLSX}
+    )
+    answered = pd.read_excel(io.BytesIO(response.content), engine="openpyxl")
+    assert list(answered) == [*frame, "prediction", "confidence"]
+    assert list(answered["prediction"]) == list(pd.read_csv(io.StringIO(expected))["prediction"])
+
+
+def test_the_scoring_protocol_of_mlflow(server):
+    frame = mixed(6, seed=1)[list(ROW)]
+    expected = {"predictions": [row["prediction"] for row in predict(frame, model=SAVED / "linear-svc.joblib")]}
+    bodies = [
+        {"dataframe_records": frame.to_dict("records"), "params": {}},
+        {"dataframe_split": frame.iloc[:, ::-1].to_dict("split")},
+        {"instances": frame.to_dict("records")},
+        {"inputs": frame.to_dict("list")},
+        {"inputs": frame.to_numpy().tolist()},
+    ]
+    for body in bodies:  # its client writes an empty cell as NaN
+        assert server.client.post("/invocations", content=json.dumps(body), headers=JSON).json() == expected
+    assert server.client.post("/invocations", content=frame.to_csv(index=False), headers=CSV).json() == expected
+    assert server.client.get("/ping").status_code == 200
+
+
+def test_metrics_show_drift_over_recent_rows_and_its_end(server):
+    fit(fruit(400))
+    server.use().predict(as_objects(fruit(1_000, seed=1)))
+    new = fruit(300, seed=2)
+    assert server.metric('classify_column_drift{column="width"}') == 0
+    for row in as_objects(new.assign(width=new["width"] * 30)):
+        server.predict(row)
+    assert [server.metric(f'classify_column_drift{{column="{name}"}}') for name in ("width", "height")] == [1, 0]
+    server.predict(as_objects(fruit(1_000, seed=3)))
+    assert server.metric('classify_column_drift{column="width"}') == 0

@@ -1,0 +1,107 @@
+import hashlib
+import json
+import os
+import select
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+
+import httpx
+from serving import JSON, ROW, SAVED, head, serving
+
+BODY = json.dumps(ROW).encode()
+TOKEN = "correct-horse-电池"
+
+
+def name_of(model):
+    return f"served.joblib@{hashlib.sha256(model.read_bytes()).hexdigest()[:12]}"
+
+
+def test_swaps_under_load_lose_nothing_and_a_damaged_file_changes_nothing(server):
+    models, stop = [SAVED / "sgd.joblib", SAVED / "naive-bayes.joblib"], threading.Event()
+
+    def ask():
+        response = server.client.post("/predict", json=ROW)
+        return response.status_code, response.headers["X-Classify-Model"], response.text
+
+    def keep_asking():
+        return {ask() for _ in iter(stop.is_set, True)}
+
+    server.use(models[1])
+    with ThreadPoolExecutor(3) as pool:
+        load, expected = [pool.submit(keep_asking) for _ in range(3)], set()
+        try:
+            for model in models * 5:
+                server.use(model)
+                expected.add(answer := ask())
+                assert answer[:2] == (200, name_of(model))
+            (server.folder / "served.joblib").write_bytes(models[0].read_bytes()[:5_000])
+            assert ask() == answer
+            (server.folder / "served.joblib").unlink()
+            assert ask() == answer
+        finally:
+            stop.set()
+    assert set().union(*(one.result() for one in load)) == expected
+    assert "ERROR" in server.log
+    assert "damaged" in server.log
+
+
+def test_workers_share_the_token_and_the_metrics_and_finish_their_requests(tmp_path):
+    with serving(tmp_path, "--workers", "2", token=TOKEN) as server:
+        for wrong in ({}, {"Authorization": "Bearer correct-horse"}, {"Authorization": TOKEN.encode()}):
+            guarded = [server.client.get(route, headers=wrong) for route in ("/model", "/metrics", "/openapi.json")]
+            guarded += [server.client.post(route, json=ROW, headers=wrong) for route in ("/predict", "/invocations")]
+            assert {response.status_code for response in guarded} == {401}
+        assert [server.client.get(route).status_code for route in ("/ping", "/")] == [200, 200]
+        environment = os.environ | {"CLASSIFY_TOKEN": TOKEN, "no_proxy": "*"}
+        assert b"prediction" in subprocess.run(server.curl, shell=True, capture_output=True, env=environment).stdout
+
+        server.client.headers = {"Authorization": f"Bearer {TOKEN}".encode(), "Connection": "close"}
+        with ThreadPoolExecutor(8) as pool:
+            labels = {one["prediction"] for one in pool.map(server.predict, [ROW | {"colour": "private"}] * 200)}
+        for _ in range(4):
+            assert server.metric('classify_requests_total{route="/predict",status="200"}') == 201
+        assert server.metric(f'classify_answers_total{{label="{labels.pop()}"}}') in (200, 201)
+
+        more = f"\r\nAuthorization: Bearer {TOKEN}\r\nExpect: 100-continue\r\n\r\n".encode()
+        with server.connect(head(len(BODY)).replace(b"\r\n\r\n", more)) as connection:
+            assert b"100 Continue" in connection.recv(100)
+            server.process.terminate()
+            time.sleep(1)
+            connection.sendall(BODY)
+            assert connection.recv(12) == b"HTTP/1.1 200"
+        assert server.process.wait(30) == 0
+        assert not any(secret in server.log + server.curl for secret in (TOKEN, "private"))
+
+
+def test_slow_clients_are_dropped_while_overload_gets_503_and_small_requests_go_on(server):
+    with ExitStack() as stack:
+        silent, in_the_head, in_the_body = (
+            stack.enter_context(server.connect(start)) for start in (b"", head(9)[:20], head(9) + b"{")
+        )
+        deaf = stack.enter_context(server.connect())
+        deaf.sendall(b"GET /page.js HTTP/1.1\r\nHost: localhost\r\n\r\n" * 2_000)
+        large = [stack.enter_context(server.connect(head(30 * 2**20) + b" " * 29 * 2**20)) for _ in range(5)]
+        (turned_away, *_), _, _ = select.select(large, [], [], 30)
+        assert turned_away.recv(12) == b"HTTP/1.1 503"
+        assert server.predict(ROW)["prediction"]
+        assert in_the_body.recv(12) == b"HTTP/1.1 408"
+        assert (silent.recv(1), in_the_head.recv(1)) == (b"", b"")
+        time.sleep(3)
+        taken = b""
+        with suppress(ConnectionResetError):
+            while part := deaf.recv(2**22):
+                taken += part
+        assert taken.count(b"HTTP/1.1 200") < 2_000
+
+
+def test_small_requests_overtake_a_large_one(server):
+    body = json.dumps([ROW | {"note": f"refund parcel {i} " * 10} for i in range(20_000)])
+    with ThreadPoolExecutor(1) as pool, httpx.Client(timeout=60, trust_env=False) as other:
+        large, overtaken = pool.submit(other.post, f"{server.url}/predict", content=body, headers=JSON), 0
+        while not large.done():
+            overtaken += bool(server.client.get("/ping").is_success and server.predict(ROW, reasons=1))
+    assert len(large.result().json()) == 20_000
+    assert overtaken > 8
