@@ -58,7 +58,7 @@ def flags_of(command):
 def test_each_command_has_exactly_its_options_listed(command):
     assert f"classify {command}" in read(README)
     listed = flags(first_cells(section("commands.md", f"classify {command}")))
-    if command != "explain":
+    if "data" in {option.name for option in COMMANDS[command].params}:
         listed |= flags(first_cells(section("reading.md", "Options")))
     assert listed == flags_of(command)
 
