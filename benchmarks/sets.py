@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from public import SETS, public_sets
 from sklearn.datasets import load_digits, make_classification
 
 
@@ -88,10 +89,16 @@ def _split(name: str, frame: pd.DataFrame, scratch: Path) -> Split:
 
 
 def each_set(folder: Path | None, scratch: Path, awkward: bool = False) -> Iterator[Split]:
-    """A folder may hold CSV files, which are split 75/25, and folders of train.csv, new.csv and truth.csv."""
+    """A folder may hold the public files. Else its CSV files are split 75/25, or its folders come split."""
     if folder is None:
         for name, make in (AWKWARD if awkward else ORDINARY).items():
             yield _split(name, make(), scratch)
+        return
+    if any((folder / one.file).exists() for one in SETS.values()):
+        for name, train, test in public_sets(folder):
+            train.to_csv(scratch / "train.csv", index=False)
+            test.to_csv(scratch / "test.csv", index=False)
+            yield Split(name, scratch / "train.csv", scratch / "test.csv", "label")
         return
     for path in sorted(folder.iterdir()):
         if path.suffix.lower() == ".csv":

@@ -9,3 +9,6 @@ class Progress:
 
     def advance(self, rows: int, fraction: float | None) -> None:
         """The current stage has handled `rows` rows, which is `fraction` of its work if that is known."""
+
+    def count_models(self, done: int, total: int) -> None:
+        """One fit of a linear model has made this many of its binary models. Any thread may say so."""

@@ -107,6 +107,11 @@ class ColumnEffect(TypedDict):
     text: str
 
 
+class Pair(TypedDict):
+    columns: list[str]
+    text: str
+
+
 class Decision(TypedDict):
     positive: str | None
     threshold: float | None
@@ -231,6 +236,8 @@ class Report(Assessment):
     decision: NotRequired[Decision]
     cutoffs: NotRequired[Cutoffs | None]
     effects: NotRequired[list[ColumnEffect]]
+    pairs: NotRequired[list[Pair]]
+    extended_gain: NotRequired[float | None]  # that --extended is expected to bring, if any
     provenance: NotRequired[Provenance]
 
 

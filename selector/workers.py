@@ -4,8 +4,10 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+
+from selector.progress import Progress
 
 Result = TypeVar("Result")
 _MAX_READ_AHEAD = 4  # each result waits in memory
@@ -46,6 +48,11 @@ class Workers:
 
     threads: int = 1
     on_cluster: bool = False
+    progress: Progress = field(default_factory=Progress)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process has no terminal of ours to draw on."""
+        return Workers, (self.threads, self.on_cluster)
 
     def map(self, work: Callable[..., Result], *columns: Iterable[Any]) -> list[Result]:
         calls = list(zip(*columns, strict=True))
@@ -64,4 +71,4 @@ class Workers:
 
     @property
     def local(self) -> "Workers":
-        return Workers(self.threads)
+        return replace(self, on_cluster=False)

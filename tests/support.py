@@ -125,11 +125,11 @@ def fruit(rows=120, seed=0, labels=("apple", "pear")):
 
 
 def checkerboard(rows=200, seed=0):
-    """No line separates the classes."""
+    """No line separates the classes, and nor do a few rules."""
     random = np.random.default_rng(seed)
-    corners = random.integers(2, size=(rows, 2))
+    corners = random.integers(4, size=(rows, 2))
     points = (corners * 10 + random.normal(0, 1, (rows, 2))).round(3)
-    label = np.where(corners[:, 0] == corners[:, 1], "same", "mixed")
+    label = np.where(corners.sum(axis=1) % 2 == 0, "same", "mixed")
     return pd.DataFrame({"left": points[:, 0], "right": points[:, 1], "label": label})
 
 

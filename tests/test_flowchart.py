@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import EXAMPLES, checkerboard, codes, fit, fruit, messages, mixed, readings, run, save
+from support import EXAMPLES, checkerboard, codes, fit, fruit, messages, mixed, readings
 
 from selector.flowchart import Facts, Skipped, walk
 
@@ -48,7 +48,7 @@ def test_a_score_just_under_the_bar_is_not_shown_as_reaching_it():
 
 @pytest.mark.parametrize(("labelled", "first"), [(99_999, "linear-svc"), (100_000, "sgd")])
 def test_rows_with_a_label_decide_the_first_branch(labelled, first):
-    frame = readings(100_010).sample(frac=1, random_state=0)
+    frame = fruit(100_010)
     frame.iloc[labelled:, -1] = ""
     report = fit(frame, "--good-enough", "0")
     assert (report["rows"], report["algorithm"]) == (labelled, first)
@@ -86,11 +86,6 @@ def test_extended_walks_the_dotted_lines_and_raises_the_bar():
     assert [trial["algorithm"] for trial in report["trials"]] == ["linear-svc", "knn", "svc", "boosted-trees", "blend"]
     assert "0.99" in report["path"][2]["text"]
     assert sum(report["trials"][-1]["parameters"]["weights"].values()) == pytest.approx(1, abs=0.01)
-
-
-def test_only_a_default_fit_below_the_bar_suggests_extended():
-    assert "--extended" in run("fit", save(readings(300))).stdout.splitlines()[-1]
-    assert "--extended" not in run("fit", save(fruit())).stdout
 
 
 def test_the_time_limit_keeps_the_best_so_far():

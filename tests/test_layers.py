@@ -25,9 +25,9 @@ LAYERS = [
     "model.features",
     "model.columns",
     "model.saved model.pickle_scan model.report_check",
-    "options atomic locking",
+    "options atomic locking workers",
     "flowchart",
-    "report errors limits progress spelling version workers",
+    "report errors limits progress spelling version",
 ]
 DEPTH = {part: depth for depth, row in enumerate(LAYERS) for part in row.split()}
 # The package's own `__init__` is left out: it is the door to the estimator, which it imports on first use.

@@ -12,6 +12,7 @@ from selector.limits import MAX_CLASSES
 from selector.model.calibration import Calibration
 from selector.model.decision import DecisionRule
 from selector.model.features.base import Encoded
+from selector.model.features.interactions import Interactions
 from selector.model.learners.base import Learner
 from selector.report import Curve
 
@@ -39,12 +40,15 @@ class Trial:
     result: CVResult
     curve: Curve | None = None
     notes: list[str] = field(default_factory=list)
+    cost_of_stopping: str = ""  # at the time limit
     warm_start: Any = None  # what the final fit may continue from
+    interactions: Interactions | None = None  # those of a fold, if the final fit is to keep them
     members: list[tuple["Trial", float]] = field(default_factory=list)  # of a blend, with the weights of their scores
 
     def unfitted(self) -> "Trial":
         """This trial without anything learned from particular rows."""
-        return replace(self, warm_start=None, members=[(member.unfitted(), weight) for member, weight in self.members])
+        members = [(member.unfitted(), weight) for member, weight in self.members]
+        return replace(self, warm_start=None, interactions=None, members=members)
 
 
 class CrossValidation(Protocol):

@@ -8,13 +8,16 @@ import numpy as np
 
 from selector.algorithms.feature_sets import FeatureSet
 from selector.model.features.base import Blocks, Encoded, Matrix
+from selector.model.features.interactions import Interactions
 from selector.model.features.union import FeatureUnion
+from selector.model.learners.multiclass import count_binary_models
 from selector.options import Multiclass
 from selector.workers import Workers
 
 EPOCH_SEED_STEP = 7_919  # so that no two epochs shuffle alike
 _TABLE_WEIGHT_BESIDE_TEXT = 0.25  # a single TF-IDF feature is small, and a scaled number would drown it
 _RESERVED_SHARE, _MAX_RESERVED_ROWS = 0.1, 20  # of a sample, so that it holds every class
+_FEW_TEXTS_A_CLASS, _MANY_MODELS = 40, 600
 _BELOW_LOWEST = 1e-3
 
 
@@ -60,9 +63,19 @@ class TrainingSet:
     multiclass: Multiclass
     workers: Workers
     stream: Stream | None = None  # all the rows, when `X` is a sample
+    interactions: Interactions | None = None  # once they have been sought in these rows
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def has_many_models(self) -> bool:
+        """A linear model is then too slow to fit once for each setting."""
+        return count_binary_models(self.n_classes, self.multiclass) > _MANY_MODELS
+
+    @property
+    def has_few_texts(self) -> bool:
+        return self.is_text and len(self) < _FEW_TEXTS_A_CLASS * self.n_classes
 
     def features(self, wanted: FeatureSet, weighted: bool = True) -> FeatureUnion:
         weight = _TABLE_WEIGHT_BESIDE_TEXT if self.is_text and weighted else 1.0

@@ -29,7 +29,7 @@ def _fit(data: TrainingSet, parameters: Parameters) -> Nystroem:
     mapping = kernel_approximation.Nystroem(gamma=gamma, n_components=n_components, random_state=data.seed)
     mapping.fit(points.astype(float))
     features = data.features(NARROW)
-    one_pass = SgdPass(_SGD, features, data.n_classes, "ovr", data.workers.threads)
+    one_pass = SgdPass(_SGD, features, data.n_classes, "ovr", data.workers.local)
     weights = one_pass.zeros(n_components)
     order = np.random.default_rng(data.seed).permutation(len(points))
     chunks = np.array_split(order, math.ceil(len(order) / _CHUNK_ROWS))

@@ -3,16 +3,21 @@
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
+from selector.algorithms import stacking
 from selector.algorithms.base import Parameters
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.feature_sets import PLAIN, WITH_SPLINES
-from selector.algorithms.linear import as_float64, fit_binary_models, make_linear, weights_of
-from selector.model.features.base import Matrix, weights_of_rows
+from selector.algorithms.interactions.trial import with_pairs
+from selector.algorithms.linear import as_float64, fit_in_batches, make_linear
+from selector.algorithms.stacking import Problem, Task
+from selector.model.features.base import Matrix
 from selector.model.learners.linear import Linear
+from selector.model.learners.multiclass import binary_problems
 
 _NEARLY_ALL_TERMS = 0.99
 _WIDE_FEATURES_A_ROW = 5
@@ -24,7 +29,7 @@ _MIN_LOG_RATIO = 0.1  # so that no term drops out
 _TINY = 1e-9
 
 _WORKING_SET_CLASSES, _WORKING_SET_ROWS = 20, 3_000
-_NEAR_ROWS_A_POSITIVE, _MIN_NEAR_ROWS = 4, 300
+_NEAR_ROWS_A_POSITIVE, _NEAR_ROWS, _NEAR_ROWS_IN_ALL = 4, (30, 300), 100_000
 _SMALL_VIOLATION = 0.2
 _ROWS_AN_ADDED_ONE = 3
 
@@ -42,36 +47,47 @@ def suits_dual(data: TrainingSet) -> bool:
 
 
 def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
-    features = data.features(WITH_SPLINES if parameters["splines"] else PLAIN)
+    features = with_pairs(data, parameters).features(WITH_SPLINES if parameters["splines"] else PLAIN)
     matrix, first_term = as_float64(features.transform(data.X)), features.first_term
     if parameters.get("text_weight") == 0:
         matrix = matrix[:, :first_term]
     settings = {"C": parameters["C"]} | _solver(parameters["dual"], len(data), bool(features.term_widths))
+    solve = partial(stacking.solve, partial(_solve, settings), matrix, data.X.sample_weight)
+    sides = binary_problems(data.n_classes, data.multiclass)
     uses_all_rows = data.n_classes == 2 or data.multiclass == "ovr"
     totals = _document_counts(matrix) if parameters["term_weights"] and uses_all_rows else None
+    near_rows = _near_rows(data) if uses_all_rows else None
 
-    def fit_one(rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None, number: int) -> np.ndarray:
-        scale = None
-        if "text_weight" in parameters:
-            scale = np.where(np.arange(rows.shape[1]) < first_term, 1, parameters["text_weight"])
-        elif parameters["term_weights"]:
-            scale = _log_count_ratios(rows, positive, _document_counts(rows) if totals is None else totals, first_term)
+    def pose(positive: int, negative: int) -> Problem:
+        problem = Problem.of(data.y, positive, negative)
+        if parameters.get("text_weight"):
+            problem.scale = np.where(np.arange(matrix.shape[1]) < first_term, 1, parameters["text_weight"])
+        elif parameters["term_weights"] and "text_weight" not in parameters:
+            own_totals = _document_counts(matrix[problem.rows]) if totals is None else totals
+            problem.scale = _log_count_ratios(_document_counts(matrix[problem.is_positive]), own_totals, first_term)
+        return problem
 
-        def solve(some: np.ndarray | None = None) -> np.ndarray:
-            if some is None:
-                return _solve(settings, scale, rows, positive, sample_weight)
-            return _solve(settings, scale, rows[some], positive[some], weights_of_rows(sample_weight, some))
+    def fit_some(models: slice) -> np.ndarray:
+        problems = [pose(*two) for two in sides[models]]
+        if near_rows is None:
+            return solve(problems)
+        return _solve_on_working_sets(
+            solve, matrix, problems, near_rows, np.random.default_rng([data.seed, models.start])
+        )
 
-        if uses_all_rows and data.n_classes >= _WORKING_SET_CLASSES and len(data) >= _WORKING_SET_ROWS:
-            return _solve_on_working_set(solve, rows, positive, np.random.default_rng([data.seed, number]))
-        return solve()
-
-    weights = fit_binary_models(
-        fit_one, matrix, data.y, data.X.sample_weight, data.n_classes, data.multiclass, data.workers
-    )
+    rows_a_model = 2 * near_rows if near_rows else len(data) if uses_all_rows else 2 * len(data) // data.n_classes
+    size = stacking.batch_size(matrix, len(sides), rows_a_model)
+    weights = fit_in_batches(fit_some, matrix.shape[1], len(sides), size, data.workers)
     if left_out := features.width - matrix.shape[1]:
         weights = np.insert(weights, [-1] * left_out, 0, axis=0)
     return make_linear(data, features, weights)
+
+
+def _near_rows(data: TrainingSet) -> int | None:
+    """The least that a working set starts with; None where a model learns from all rows."""
+    if data.n_classes < _WORKING_SET_CLASSES or len(data) < _WORKING_SET_ROWS:
+        return None
+    return int(np.clip(_NEAR_ROWS_IN_ALL // data.n_classes, *_NEAR_ROWS))
 
 
 def _solver(dual: bool, n_rows: int, has_text: bool) -> Parameters:
@@ -82,28 +98,20 @@ def _solver(dual: bool, n_rows: int, has_text: bool) -> Parameters:
     return {"dual": False, "tol": _PRIMAL_TOL_IF_SMALL if is_small else _PRIMAL_TOL, "max_iter": _PRIMAL_MAX_ITER}
 
 
-def _solve(
-    settings: Parameters, scale: np.ndarray | None, rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None
-) -> np.ndarray:
-    """Fit on scaled features, and give weights for the unscaled ones."""
+def _solve(settings: Parameters, task: Task) -> np.ndarray:
     from sklearn.svm import LinearSVC
 
-    if scale is not None:
-        rows = sparse.csr_array((rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape)
+    model = LinearSVC(**settings, fit_intercept=task.fit_intercept, random_state=0)
     with _ONE_DUAL_SOLVER if settings["dual"] else nullcontext():
-        weights = weights_of(LinearSVC(**settings, random_state=0).fit(rows, positive, sample_weight))
-    return weights if scale is None else weights * np.append(scale, 1)
+        return task.weights_of(model.fit(task.X, task.y, task.sample_weight))
 
 
 def _document_counts(matrix: sparse.csr_array) -> np.ndarray:
     return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
 
-def _log_count_ratios(
-    matrix: sparse.csr_array, positive: np.ndarray, totals: np.ndarray, first_term: int
-) -> np.ndarray:
+def _log_count_ratios(inside: np.ndarray, totals: np.ndarray, first_term: int) -> np.ndarray:
     """As in NBSVM: a term's scale is the root of its Naive Bayes log-count ratio. Other features keep theirs."""
-    inside = _document_counts(matrix[positive])
     ratio = (inside + 1) / (totals - inside + 1)
     ratio *= (totals.sum() - inside.sum() + len(totals)) / (inside.sum() + len(totals))
     scale = np.abs(np.log(ratio)) + _MIN_LOG_RATIO
@@ -112,23 +120,39 @@ def _log_count_ratios(
     return np.sqrt(scale)
 
 
-def _solve_on_working_set(
-    solve: Callable[[np.ndarray], np.ndarray], rows: Matrix, positive: np.ndarray, random: np.random.Generator
+def _solve_on_working_sets(
+    solve: Callable[[list[Problem]], np.ndarray],
+    matrix: Matrix,
+    problems: list[Problem],
+    near_rows: int,
+    random: np.random.Generator,
 ) -> np.ndarray:
     """Only rows inside the margin shape an SVM, and with many classes those are few.
 
     Start from the class, its nearest others and some at random. Then add the rows that violate the margin most.
     """
-    nearness = rows @ (np.ones(positive.sum()) @ rows[positive])
-    count = min(max(_NEAR_ROWS_A_POSITIVE * int(positive.sum()), _MIN_NEAR_ROWS), len(positive) - 1)
-    working = positive.copy()
-    working[np.argpartition(-nearness, count)[:count]] = True
-    working[random.integers(len(positive), size=count)] = True
-    weights = solve(working)
-    violation = np.where(working, 0, rows @ weights[:-1] + weights[-1] + 1)
-    if violation.max() < _SMALL_VIOLATION:
-        return weights
-    count = working.sum() // _ROWS_AN_ADDED_ONE
-    worst = np.argpartition(-violation, count)[:count]
-    working[worst[violation[worst] > 0]] = True
-    return solve(working)
+    n_rows, members = matrix.shape[0], sparse.csr_array(np.array([problem.is_positive for problem in problems]))
+    centres = members @ matrix
+    for problem, nearness in zip(problems, _scores(matrix, centres), strict=True):
+        count = min(max(_NEAR_ROWS_A_POSITIVE * int(problem.is_positive.sum()), near_rows), n_rows - 1)
+        working = problem.is_positive.copy()
+        working[np.argpartition(-nearness, count)[:count]] = True
+        working[random.integers(n_rows, size=count)] = True
+        problem.rows = np.flatnonzero(working)
+    weights, again = solve(problems), []
+    for number, (problem, score) in enumerate(zip(problems, _scores(matrix, weights[:, :-1]), strict=True)):
+        assert problem.rows is not None
+        violation, count = score + weights[number, -1] + 1, len(problem.rows) // _ROWS_AN_ADDED_ONE
+        violation[problem.rows] = 0
+        if violation.max() >= _SMALL_VIOLATION:
+            worst = np.argpartition(-violation, count)[:count]
+            problem.rows = np.union1d(problem.rows, worst[violation[worst] > 0])
+            again.append(number)
+    if again:
+        weights[again] = solve([problems[number] for number in again])
+    return weights
+
+
+def _scores(matrix: Matrix, weights: Matrix) -> np.ndarray:
+    """Models by rows."""
+    return np.ascontiguousarray((matrix @ (weights.toarray() if sparse.issparse(weights) else weights).T).T)

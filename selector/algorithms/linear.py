@@ -1,19 +1,20 @@
 """What the linear algorithms share. Their `weights` have a column for each binary model, and end in the intercepts."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from selector.algorithms import stacking
 from selector.algorithms.base import Description
 from selector.algorithms.data import TrainingSet
-from selector.model.features.base import Matrix, weights_of_rows
+from selector.algorithms.stacking import Problem, Task
+from selector.model.features.base import Matrix
 from selector.model.features.union import FeatureUnion
 from selector.model.learners.linear import Linear, SgdSettings
-from selector.model.learners.multiclass import REST, binary_problems
+from selector.model.learners.multiclass import binary_problems
 from selector.options import Multiclass
-from selector.workers import Workers
+from selector.workers import Workers, gen_batches
 
 _MIN_SQUARED_NORM = 1e-6
 TINY_NORM = 1e-12
@@ -32,34 +33,45 @@ def as_float64(matrix: Matrix) -> Matrix:
     return matrix.astype(float, copy=False)
 
 
-def weights_of(estimator: Any) -> np.ndarray:
-    return np.append(estimator.coef_[0], estimator.intercept_[0])
-
-
 def fit_binary_models(
-    fit: Callable[[Matrix, np.ndarray, np.ndarray | None, int], np.ndarray],
+    solver: Callable[[Task, int], np.ndarray],
     matrix: Matrix,
     y: np.ndarray,
     sample_weight: np.ndarray | None,
     n_classes: int,
     multiclass: Multiclass,
     workers: Workers,
+    start: np.ndarray | None = None,
 ) -> np.ndarray:
-    """`fit(rows, is_positive, sample_weight, number of the model)` gives one column of the weights."""
+    """The `solver` is also told the number of its first model, to vary a seed by."""
+    sides = binary_problems(n_classes, multiclass)
+
+    def fit_some(models: slice) -> np.ndarray:
+        problems = [Problem.of(y, *two) for two in sides[models]]
+        for number, problem in enumerate(problems, models.start):
+            problem.start = None if start is None else start[:, number]
+        return stacking.solve(lambda task: solver(task, models.start), matrix, sample_weight, problems)
+
+    size = stacking.batch_size(matrix, len(sides), len(y) if multiclass == "ovr" else 2 * len(y) // n_classes)
+    return fit_in_batches(fit_some, matrix.shape[1], len(sides), size, workers)
+
+
+def fit_in_batches(
+    fit: Callable[[slice], np.ndarray], width: int, n_models: int, size: int, workers: Workers
+) -> np.ndarray:
+    """`fit` gives a row of weights for each of some models."""
     from sklearn import config_context
 
-    def fit_one(number: int, problem: tuple[int, int]) -> np.ndarray:
-        positive, negative = problem
-        with config_context(assume_finite=True, skip_parameter_validation=True):  # for this thread
-            if negative == REST:
-                return fit(matrix, y == positive, sample_weight, number).astype(np.float32)
-            rows = np.flatnonzero((y == positive) | (y == negative))
-            return fit(matrix[rows], y[rows] == positive, weights_of_rows(sample_weight, rows), number).astype(
-                np.float32
-            )
+    weights = np.empty((width + 1, n_models), dtype=np.float32)
 
-    problems = binary_problems(n_classes, multiclass)
-    return np.column_stack(workers.local.map(fit_one, range(len(problems)), problems))
+    def fit_some(models: slice) -> None:
+        with config_context(assume_finite=True, skip_parameter_validation=True):  # for this thread
+            weights[:, models] = fit(models).T
+        workers.progress.count_models(models.stop, n_models)
+
+    workers.progress.count_models(0, n_models)
+    workers.local.map(fit_some, gen_batches(n_models, size))
+    return weights
 
 
 def make_linear(

@@ -1,10 +1,13 @@
 """LinearSVC, with C by cross-validation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.feature_sets import MIN_SPLINE_ROWS, PLAIN
+from selector.algorithms.interactions.trial import attempt_pairs, has_interactions, reusable_interactions
 from selector.algorithms.liblinear import fit_linear_svc, suits_dual
 from selector.algorithms.linear import TINY_NORM, describe_binary_models, mean_squared_norm
 from selector.algorithms.search import Search, significant
@@ -26,6 +29,8 @@ _C_FACTOR, _C_FACTOR_FOR_TEXT, _C_STEPS = 4, 3, 4
 _C_WITHOUT_TEXT = 32  # times the first
 _DAMPED_TEXT_WEIGHT = 0.1
 _CLOSE_SHORTFALL = 0.1
+_C_FOR_FEW_TEXTS = 0.12  # times the root of the classes, since each model then has fewer positive rows
+_C_FOR_MANY_MODELS = 4  # times the first
 _CHUNK_MARGINS = 5_000_000
 
 
@@ -41,6 +46,14 @@ class LinearSvc(Algorithm):
             "term_weights": False,
             "dual": suits_dual(data),
         }
+        if data.has_few_texts and len(data.X[TermCounter]) == len(data.X.encoders.columns):
+            why = "With so few texts a class, the folds cannot tell settings apart"
+            return self._untuned(cv, start | {"C": significant(_C_FOR_FEW_TEXTS * data.n_classes**0.5, 1)}, why)
+        if data.has_many_models:
+            why = "So many binary models are too slow to fit for each setting"
+            return self._untuned(
+                cv, start | {"C": significant(_C_FOR_MANY_MODELS * start["C"], 1), "splines": False}, why
+            )
         work = _work(first, data.n_classes, start["splines"] and not data.is_text)
         search = Search(fit_linear_svc, cv, _sample_rows(cv, work), in_turn=data.n_classes > _MAX_CLASSES_BY_FOLD)
         search.attempt(start)
@@ -48,11 +61,26 @@ class LinearSvc(Algorithm):
             _try_less_text(search, start)
         if data.is_text:
             search.attempt(start | {"term_weights": True})
-        search.climb("C", _C_FACTOR_FOR_TEXT if data.is_text else _C_FACTOR, _C_STEPS)
-        return search.finish(self.name, "C")
+        factor = _C_FACTOR_FOR_TEXT if data.is_text else _C_FACTOR
+        search.climb("C", factor, _C_STEPS)
+        if has_interactions(cv):
+            attempt_pairs(search)
+            if "pairs" in search.best.parameters:
+                search.climb("C", factor, _C_STEPS, down_first=True)
+            search.keep_if_clear_gain("pairs")
+        trial = search.finish(self.name, "C")
+        trial.interactions = reusable_interactions(cv, trial)
+        return trial
+
+    def _untuned(self, cv: CrossValidation, parameters: Parameters, why: str) -> Trial:
+        search = Search(fit_linear_svc, cv, in_turn=cv.data.n_classes > _MAX_CLASSES_BY_FOLD)
+        search.attempt(parameters)
+        trial = search.finish(self.name, "C")
+        trial.notes.append(f"{why}, so C was not tuned.")
+        return trial
 
     def refit(self, data: TrainingSet, trial: Trial) -> tuple[Linear, Description]:
-        learner = fit_linear_svc(data, trial.parameters)
+        learner = fit_linear_svc(replace(data, interactions=trial.interactions), trial.parameters)
         width = float(np.median(2 / np.maximum(np.linalg.norm(learner.state.coef, axis=0), TINY_NORM)))
         support = _count_support_vectors(learner, data)
         description = describe_binary_models(learner)

@@ -5,25 +5,26 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from scipy import sparse
 
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.feature_sets import FeatureSet
 from selector.algorithms.search import Search
-from selector.model.features.base import Encoded, weights_of_rows
+from selector.model.features.base import Encoded
 from selector.model.features.bins import AboveMean
 from selector.model.features.categories import OneHot
 from selector.model.features.matrix import SparseMagnitudes
 from selector.model.features.numbers import NumberScaler
 from selector.model.features.splines import Splines
-from selector.model.features.terms import WordPresence
+from selector.model.features.terms import TfIdf, WordPresence
 from selector.model.learners.base import Learner
 from selector.model.learners.naive_bayes import NaiveBayes
-from selector.workers import gen_batches
 
 _BESIDE_GAUSSIANS: FeatureSet = (OneHot, SparseMagnitudes, WordPresence)
 _WITH_BINNED_NUMBERS: FeatureSet = (Splines, AboveMean, *_BESIDE_GAUSSIANS)
-_CHUNK_LABELS = 5_000_000  # `MultinomialNB` makes a dense table of rows by classes
+# On few texts, whole words are too rare to count, and parts of words must help.
+_WITH_TF_IDF: FeatureSet = (Splines, AboveMean, OneHot, TfIdf)
 
 
 def _changed(learner: NaiveBayes, **changes: Any) -> NaiveBayes:
@@ -35,17 +36,15 @@ class _Counter:
     learner: NaiveBayes
 
     def partial_fit(self, X: Encoded, y: np.ndarray) -> None:
-        from sklearn.naive_bayes import GaussianNB, MultinomialNB
+        from sklearn.naive_bayes import GaussianNB
 
         state, classes = self.learner.state, np.arange(self.learner.n_classes)
         class_count = state.class_count + np.bincount(y, X.sample_weight, minlength=len(classes))
-        matrix, counts = self.learner.features.transform(X), state.feature_count.copy()
-        for rows in gen_batches(len(y), _CHUNK_LABELS // len(classes)) if matrix.shape[1] else ():
-            with np.errstate(divide="ignore"):
-                counted = MultinomialNB().partial_fit(
-                    matrix[rows], y[rows], classes, weights_of_rows(X.sample_weight, rows)
-                )
-            counts += counted.feature_count_.T
+        # `MultinomialNB` would count the same through a dense table of rows by classes, which many classes make slow.
+        weights = np.ones(len(y)) if X.sample_weight is None else X.sample_weight
+        members = sparse.csr_array((weights, (y, np.arange(len(y)))), shape=(len(classes), len(y)))
+        by_class = members @ sparse.csr_array(self.learner.features.transform(X))
+        counts = state.feature_count + by_class.astype(np.float32).T.toarray(order="C")
         theta, var = state.theta, state.var
         if self.learner.is_gaussian:
             added = GaussianNB(var_smoothing=0).partial_fit(X[NumberScaler].astype(float), y, classes, X.sample_weight)
@@ -58,7 +57,8 @@ class _Counter:
 
 
 def fit_naive_bayes(data: TrainingSet, parameters: Parameters) -> NaiveBayes:
-    features = data.features(_BESIDE_GAUSSIANS if parameters["gaussian"] else _WITH_BINNED_NUMBERS, weighted=False)
+    wanted = _BESIDE_GAUSSIANS if parameters["gaussian"] else _WITH_BINNED_NUMBERS
+    features = data.features(_WITH_TF_IDF if parameters.get("tf_idf") else wanted, weighted=False)
     moments = np.zeros((data.n_classes, data.X[NumberScaler].shape[1] if parameters["gaussian"] else 0))
     counts, means = np.zeros((features.width, data.n_classes), dtype=np.float32), features.table_means(data.X)
     state = NaiveBayes.State(parameters["alpha"], np.zeros(data.n_classes), counts, moments, moments, means)
@@ -85,8 +85,12 @@ class Bayes(Algorithm):
 
     def tune(self, cv: CrossValidation) -> Trial:
         search = Search(_CountedOnce().fit, cv, in_turn=True)
-        search.attempt({"alpha": 1.0, "gaussian": not cv.data.is_text})
-        search.climb("alpha", factor=0.25, steps=3)
+        start = {"alpha": 1.0, "gaussian": not cv.data.is_text}
+        if cv.data.has_few_texts:  # on which tuning would only flatter its score
+            search.attempt(start | {"tf_idf": True})
+        else:
+            search.attempt(start)
+            search.climb("alpha", factor=0.25, steps=3)
         return search.finish(self.name, "alpha")
 
     def refit(self, data: TrainingSet, trial: Trial) -> tuple[NaiveBayes, Description]:

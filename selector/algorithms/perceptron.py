@@ -5,9 +5,9 @@ import numpy as np
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.feature_sets import PLAIN
-from selector.algorithms.linear import TINY_NORM, describe_binary_models, fit_binary_models, make_linear, weights_of
+from selector.algorithms.linear import TINY_NORM, describe_binary_models, fit_binary_models, make_linear
 from selector.algorithms.search import Search
-from selector.model.features.base import Matrix
+from selector.algorithms.stacking import Task
 from selector.model.learners.linear import Linear
 
 _EPOCHS = (3, 10, 30)
@@ -17,12 +17,14 @@ _TUNING_ROWS = 20_000
 def _fit(data: TrainingSet, parameters: Parameters) -> Linear:
     from sklearn import linear_model
 
-    def fit_one(rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None, _: int) -> np.ndarray:
-        model = linear_model.Perceptron(max_iter=parameters["epochs"], tol=None, random_state=data.seed)
-        return weights_of(model.fit(rows, positive, sample_weight=sample_weight))
+    def solve(task: Task, _: int) -> np.ndarray:
+        model = linear_model.Perceptron(
+            max_iter=parameters["epochs"], fit_intercept=task.fit_intercept, tol=None, random_state=data.seed
+        )
+        return task.weights_of(model.fit(task.X, task.y, sample_weight=task.sample_weight))
 
     weights = fit_binary_models(
-        fit_one, data.matrix(PLAIN), data.y, data.X.sample_weight, data.n_classes, data.multiclass, data.workers
+        solve, data.matrix(PLAIN), data.y, data.X.sample_weight, data.n_classes, data.multiclass, data.workers
     )
     # Unscaled, a perceptron's weights grow with its mistakes, so folds and classes would not compare.
     return make_linear(data, data.features(PLAIN), weights / np.maximum(np.linalg.norm(weights, axis=0), TINY_NORM))

@@ -19,6 +19,10 @@ def selection_score(result: CVResult) -> float:
     return result.score - _LOG_LOSS_WEIGHT * result.log_loss
 
 
+def _is_clear_gain(result: CVResult, before: CVResult) -> bool:
+    return selection_score(result) >= selection_score(before) + _CLEAR_GAIN
+
+
 def significant(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
 
@@ -65,6 +69,23 @@ class Search:
                 scores = self.fit(self.sample, parameters).decision_function(self.cv.folds[0].X_test)
                 self.tried.append(_Candidate(parameters, self.cv.score([scores]), scores))
 
+    def attempt_if_promising(self, parameters: Parameters) -> None:
+        """For a costly candidate: it meets the other folds only if it beats the best so far on the first."""
+        if self.sample or len(self.cv.folds) == 1:
+            return self.attempt(parameters)
+        first = self.cv.folds[0]
+        scores = self.fit(first.train, parameters).decision_function(first.X_test)
+        to_beat = self.best.result.class_scores[: len(scores), first.classes]
+        if selection_score(self.cv.score([scores])) > selection_score(self.cv.score([to_beat])):
+            self.tried.append(_Candidate(parameters, self._cross_validate(parameters, scores), None))
+
+    def keep_if_clear_gain(self, name: str) -> None:
+        """Candidates with this parameter make a larger model, so they are dropped unless the best clearly gains."""
+        best, everything = self.best, self.tried
+        self.tried = [one for one in everything if name not in one.parameters]
+        if _is_clear_gain(best.result, self.best.result):
+            self.tried = everything
+
     @property
     def best(self) -> _Candidate:
         return max(self.tried, key=lambda candidate: selection_score(candidate.result))
@@ -74,14 +95,14 @@ class Search:
         own = next((selection_score(one.result) for one in self.tried if one.parameters == parameters), -np.inf)
         return selection_score(self.best.result) - own
 
-    def climb(self, name: str, factor: float, steps: int) -> None:
+    def climb(self, name: str, factor: float, steps: int, down_first: bool = False) -> None:
         """Multiply one parameter while that clearly helps; if the first step hurts, divide it instead."""
         start = self.best
-        for direction in (factor, 1 / factor):
+        for direction in (1 / factor, factor) if down_first else (factor, 1 / factor):
             for _ in range(steps):
                 before = self.best
                 self.attempt(before.parameters | {name: significant(before.parameters[name] * direction, 3)})
-                if selection_score(self.best.result) < selection_score(before.result) + _CLEAR_GAIN:
+                if not _is_clear_gain(self.best.result, before.result):
                     break
             if self.best is not start:
                 return

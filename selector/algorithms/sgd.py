@@ -9,32 +9,41 @@ import numpy as np
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import EPOCH_SEED_STEP, Epoch, Fold, TrainingSet
 from selector.algorithms.feature_sets import MIN_SPLINE_ROWS, PLAIN, WITH_BIN_PAIRS, WITH_SPLINES
+from selector.algorithms.interactions.trial import attempt_pairs, has_interactions, reusable_interactions, with_pairs
 from selector.algorithms.linear import describe_binary_models, make_linear, mean_squared_norm
 from selector.algorithms.search import Search, selection_score, significant
 from selector.algorithms.sgd_pass import SgdPass
 from selector.errors import plural
 from selector.model.features.base import Encoded
+from selector.model.features.union import FeatureUnion
 from selector.model.learners.base import Learner
 from selector.model.learners.linear import Linear, SgdSettings
 from selector.options import usable_cores
 from selector.report import Curve
+from selector.workers import Workers
 
 _FEATURE_SETS = {"plain": PLAIN, "curved": WITH_SPLINES, "crossed": WITH_BIN_PAIRS}  # by their names in the report
 _MIN_BIN_PAIR_ROWS = 20_000
 _MAX_TUNING_ROWS, _MIN_TUNING_ROWS, _MAX_TUNING_SCORES = 40_000, 5_000, 400_000
 _ALPHA_TIMES_ROWS = 0.02
-_TUNING_EPOCHS, _MAX_EPOCHS = 2, 20
+_TUNING_EPOCHS, _PROBED_EPOCHS, _MAX_EPOCHS = 2, 5, 20
 _MIN_RELATIVE_GAIN, _MIN_GAIN = 0.004, 3e-4  # of the log loss, for another epoch
-_FEW_LEFT_OUT = 0.02  # of all rows: too few to read the whole file again for
+# Of what the second half of a long epoch gained: the same rows again teach less than new ones, and take long.
+_WORTH_OF_A_LONG_EPOCH = 1 / 8
+_FEW_LEFT_OUT = 0.08  # of all rows: too few to read the whole file again for
 
 
 def _settings(parameters: Parameters) -> SgdSettings:
     return SgdSettings(parameters["loss"], parameters["alpha"], parameters["rate"], parameters["epochs"])
 
 
+def _features(data: TrainingSet, parameters: Parameters) -> FeatureUnion:
+    return with_pairs(data, parameters).features(_FEATURE_SETS[parameters["features"]])
+
+
 def _run_epoch(data: TrainingSet, parameters: Parameters, weights: np.ndarray | None, number: int) -> Epoch:
-    features = data.features(_FEATURE_SETS[parameters["features"]])
-    one_pass = SgdPass(_settings(parameters), features, data.n_classes, data.multiclass, data.workers.threads, number)
+    features = _features(data, parameters)
+    one_pass = SgdPass(_settings(parameters), features, data.n_classes, data.multiclass, data.workers.local, number)
     if weights is None:
         weights = one_pass.zeros(features.width)
     if data.stream:
@@ -43,7 +52,7 @@ def _run_epoch(data: TrainingSet, parameters: Parameters, weights: np.ndarray | 
 
 
 def _learner(data: TrainingSet, parameters: Parameters, weights: np.ndarray) -> Linear:
-    return make_linear(data, data.features(_FEATURE_SETS[parameters["features"]]), weights, _settings(parameters))
+    return make_linear(data, _features(data, parameters), weights, _settings(parameters))
 
 
 def _fit(data: TrainingSet, parameters: Parameters) -> Linear:
@@ -55,13 +64,44 @@ def _fit(data: TrainingSet, parameters: Parameters) -> Linear:
 
 def _class_scores(fold: Fold, parameters: Parameters, weights: np.ndarray) -> np.ndarray:
     state = Linear.State(weights[:-1], weights[-1], fold.train.multiclass, means=np.zeros(0))
-    features = fold.train.features(_FEATURE_SETS[parameters["features"]])
+    features = _features(fold.train, parameters)
     return Linear(state, features, fold.train.n_classes).decision_function(fold.X_test)
 
 
 def _next_epoch(parameters: Parameters, before: list[Epoch], number: int, fold: Fold) -> tuple[Epoch, np.ndarray]:
     epoch = _run_epoch(fold.train, parameters, before[fold.number].weights if before else None, number)
     return epoch, _class_scores(fold, parameters, epoch.weights)
+
+
+def _with_pairs_if_better(search: Search) -> Parameters:
+    """The cells of a grid fill slowly, so they are tried on all the rows in memory, and with longer steps."""
+    cv, plain = search.cv, search.best.parameters
+    if not has_interactions(cv):
+        return plain
+    if search.sample:
+        search = Search(_fit, cv, len(cv.folds[0].train))
+        search.attempt(plain | {"epochs": 1})
+    attempt_pairs(search)
+    if "pairs" in search.best.parameters:
+        search.climb("rate", factor=3, steps=3)
+    search.keep_if_clear_gain("pairs")
+    return search.best.parameters
+
+
+def _cost_of_stopping(cv: CrossValidation, parameters: Parameters, curve: Curve) -> str:
+    """After one epoch there is no curve to go by, so a small sample is taken through several."""
+    stopped, scores, fold = f"SGD stopped after {plural(len(curve['y']), 'epoch')}", curve["y"], cv.folds[0]
+    if len(scores) > 1:
+        return f"{stopped}, the last of which changed its {cv.metric_title} by {scores[-1] - scores[-2]:+.3f}."
+    sample = fold.train.sample(_MIN_TUNING_ROWS)
+    first, later = (
+        cv.score([_fit(sample, parameters | {"epochs": epochs}).decision_function(fold.X_test)]).score
+        for epochs in (1, _PROBED_EPOCHS)
+    )
+    return (
+        f"{stopped}. On a sample of {len(sample):,} rows, {_PROBED_EPOCHS} epochs "
+        f"changed its {cv.metric_title} by {later - first:+.3f}, and more rows gain less. Raise the limit to run them."
+    )
 
 
 class Sgd(Algorithm):
@@ -76,8 +116,9 @@ class Sgd(Algorithm):
         norm = mean_squared_norm((search.sample or cv.data).matrix(_FEATURE_SETS[features]))
         start = {"features": features, "alpha": significant(_ALPHA_TIMES_ROWS / n_rows, 1), "epochs": _TUNING_EPOCHS}
         search.attempt(start | {"loss": "log_loss", "rate": significant(1 / norm, 1)})
-        search.climb("rate", factor=3, steps=2)
-        trial = self._stop_early(cv, search.best.parameters)
+        search.climb("rate", factor=3, steps=0 if cv.data.has_many_models else 2)
+        trial = self._stop_early(cv, _with_pairs_if_better(search))
+        trial.interactions = reusable_interactions(cv, trial, must=trial.warm_start is not None)
         if search.sample:
             trial.notes.append(f"Its step size was chosen on a sample of {len(search.sample):,} rows.")
         return trial
@@ -95,12 +136,17 @@ class Sgd(Algorithm):
             gain = np.inf if best is None else best.result.log_loss - result.log_loss
             if best is None and len(epochs) == 1 and epochs[0].halfway is not None:
                 halfway = cv.score([_class_scores(cv.folds[0], parameters, epochs[0].halfway)])
-                gain = abs(halfway.log_loss - result.log_loss)  # a rise means noise, which a slower epoch would settle
+                # A rise means noise, which a slower epoch would settle.
+                gain = _WORTH_OF_A_LONG_EPOCH * abs(halfway.log_loss - result.log_loss)
             if best is None or selection_score(result) > selection_score(best.result):
                 curve["chosen"] = number + 1
                 best = Trial(self.name, parameters | {"epochs": number + 1}, result, curve)
-                best.warm_start = epochs[0] if can_warm_start else None
-            if gain < max(_MIN_RELATIVE_GAIN * result.log_loss, _MIN_GAIN) or cv.out_of_time():
+                best.warm_start = (epochs[0], cv.folds[0]) if can_warm_start else None
+            assert best is not None
+            if gain < max(_MIN_RELATIVE_GAIN * result.log_loss, _MIN_GAIN):
+                break
+            if cv.out_of_time():
+                best.cost_of_stopping = _cost_of_stopping(cv, parameters, curve)
                 break
         assert best is not None
         return best
@@ -108,10 +154,11 @@ class Sgd(Algorithm):
     def refit(self, data: TrainingSet, trial: Trial) -> tuple[Linear, Description]:
         loss, epochs = trial.parameters["loss"], trial.parameters["epochs"]
         line = f"{plural(epochs, 'epoch')} of one random row a step, with {loss} loss and averaged weights."
+        data = replace(data, interactions=trial.interactions)
         if trial.warm_start is None:
             learner = _fit(data, trial.parameters)
         else:
-            weights, how = _learn_held_out(data, trial.parameters, trial.warm_start)
+            weights, how = _learn_held_out(data, trial.parameters, *trial.warm_start)
             learner, line = _learner(data.sample(_MAX_TUNING_ROWS), trial.parameters, weights), f"{line} {how}"
         description = describe_binary_models(learner)
         return learner, Description(description.details | {"loss": loss, "epochs": epochs}, [line, *description.lines])
@@ -120,17 +167,17 @@ class Sgd(Algorithm):
         if not (isinstance(learner, Linear) and (sgd := learner.state.sgd)):
             return None
         one_pass = SgdPass(
-            sgd, learner.features, learner.n_classes, learner.state.multiclass, usable_cores(), sgd.epochs
+            sgd, learner.features, learner.n_classes, learner.state.multiclass, Workers(usable_cores()), sgd.epochs
         )
         return _RunningAverage(learner, one_pass, n_rows, seed)
 
 
-def _learn_held_out(data: TrainingSet, parameters: Parameters, start: Epoch) -> tuple[np.ndarray, str]:
+def _learn_held_out(data: TrainingSet, parameters: Parameters, start: Epoch, fold: Fold) -> tuple[np.ndarray, str]:
     if start.left_out > _FEW_LEFT_OUT:
         weights = _run_epoch(data, parameters, start.weights, parameters["epochs"]).weights
         return weights, "One more went over all rows, the held-out ones included."
-    # The rows in memory include the held-out ones.
-    moved = _run_epoch(replace(data, stream=None), parameters, start.weights, parameters["epochs"]).weights
+    held_out = replace(data, X=fold.X_test, y=fold.y_test, stream=None)
+    moved = _run_epoch(held_out, parameters, start.weights, parameters["epochs"]).weights
     weights = start.weights + start.left_out * (moved - start.weights)
     return weights, "The held-out rows were learned last, weighted by their share of all rows."
 

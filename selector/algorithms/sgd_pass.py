@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.algorithms.linear import as_float64, fit_binary_models, weights_of
+from selector.algorithms.linear import as_float64, fit_binary_models
+from selector.algorithms.stacking import Task
 from selector.model.features.base import Encoded, Matrix
 from selector.model.features.union import FeatureUnion
 from selector.model.learners.linear import SgdSettings
@@ -24,7 +25,7 @@ class SgdPass:
     features: FeatureUnion
     n_classes: int
     multiclass: Multiclass
-    threads: int
+    workers: Workers
     epoch: int = 0
 
     def zeros(self, n_features: int) -> np.ndarray:
@@ -38,16 +39,19 @@ class SgdPass:
     ) -> np.ndarray:
         from sklearn.linear_model import SGDClassifier
 
-        def fit_one(rows: Matrix, positive: np.ndarray, sample_weight: np.ndarray | None, number: int) -> np.ndarray:
+        def solve(task: Task, number: int) -> np.ndarray:
+            assert task.start is not None
+            rows, positive, sample_weight, start = task.X, task.y, task.sample_weight, task.start.astype(float)
             if not len(positive):
-                return weights[:, number]
+                return start
             if positive.all() or not positive.any():  # fit wants both classes: add the other with no weight
                 rows = rows[np.append(np.arange(len(positive)), 0)]
                 sample_weight = np.append(np.ones(len(positive)) if sample_weight is None else sample_weight, 0)
                 positive = np.append(positive, not positive[0])
             model = SGDClassifier(
                 loss=self.settings.loss,
-                alpha=self.settings.alpha,
+                alpha=self.settings.alpha / task.n_problems,  # each step shrinks the weights of all of them
+                fit_intercept=task.fit_intercept,
                 learning_rate="constant",
                 eta0=self.settings.rate / (1 + self.epoch / _EPOCHS_TO_HALVE_THE_RATE),
                 average=True,
@@ -55,9 +59,8 @@ class SgdPass:
                 tol=None,
                 random_state=(seed + number) % 2**32,
             )
-            start = weights[:, number].astype(float)
-            return weights_of(model.fit(rows, positive, start[:-1], start[-1:], sample_weight))
+            starts = (start[:-1], start[-1:]) if task.fit_intercept else (start, None)
+            return task.weights_of(model.fit(rows, positive, *starts, sample_weight))
 
-        return fit_binary_models(
-            fit_one, as_float64(matrix), y, row_weights, self.n_classes, self.multiclass, Workers(self.threads)
-        )
+        matrix = as_float64(matrix)
+        return fit_binary_models(solve, matrix, y, row_weights, self.n_classes, self.multiclass, self.workers, weights)

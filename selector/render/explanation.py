@@ -92,6 +92,9 @@ def show_explanation(screen: Screen, report: Report) -> None:
         if curve and len(curve["x"]) > 1 and (is_kept or curve["x_name"] == "k"):
             _show_curve(screen, TITLES[trial["algorithm"]], curve)
     _show_effects(screen, report)
+    if pairs := report.get("pairs"):
+        screen.heading("What matters in combination")
+        screen.table(None, (["·", pair["text"]] for pair in pairs), "nl")
     _show_importance(screen, report)
     screen.say()
     show_verdict(screen, report["verdict"], report, report["notices"])

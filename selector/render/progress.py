@@ -9,20 +9,31 @@ from typing import Any
 from selector.progress import Progress
 from selector.render.console import text
 
+_LONG_SECONDS = 1
+
 
 class _LiveProgress(Progress):
     def __init__(self, status: Any) -> None:
         self.status = status
         self.title, self.began = "", time.monotonic()
+        self.fits, self.fit_began = 0, self.began  # in this stage
 
     def stage(self, title: str) -> None:
-        self.title, self.began = title, time.monotonic()
+        self.title, self.began, self.fits = title, time.monotonic(), 0
         self.status.update(text(f"{title}…"))
 
     def advance(self, rows: int, fraction: float | None) -> None:
         seconds = max(time.monotonic() - self.began, 1e-3)
         left = f", {seconds * (1 - fraction) / fraction:.0f} s left" if fraction else ""
         self.status.update(text(f"{self.title}: {rows:,} rows, {rows / seconds:,.0f} rows/s{left}"))
+
+    def count_models(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        if not done:
+            self.fit_began, self.fits = now, self.fits + 1
+        elif total > 2 and now - self.began > _LONG_SECONDS:
+            left = (now - self.fit_began) * (total - done) / done
+            self.status.update(text(f"{self.title}: fit {self.fits}, {done:,} of {total:,} models, {left:.0f} s left"))
 
 
 @contextmanager

@@ -28,18 +28,9 @@ def show_summary(screen: Screen, report: Report, model: str) -> None:
     show_decision(screen, report)
     screen.say()
     show_next(screen, model)
-    if _more_models_may_help(report):
-        bar = report["settings"]["good_enough"]
-        screen.say(f"The score is below the bar of {bar:g}. To try more models, add --extended.")
-
-
-def _more_models_may_help(report: Report) -> bool:
-    """They gain nothing on text, and a leak or a lack of signal needs other columns."""
-    settings, tried = report["settings"], {trial["algorithm"]: trial["score"] for trial in report["trials"]}
-    if settings["extended"] or settings["algorithm"] or max(tried.values()) >= settings["good_enough"]:
-        return False
-    is_text = "naive-bayes" in tried or {column["kind"] for column in report["columns"]} <= {"text", "id", "ignored"}
-    return not is_text and not any(found["code"] in STRICT_CODES for found in report["notices"])
+    # A leak or a lack of signal needs other columns, not other models.
+    if (gain := report.get("extended_gain")) and not any(one["code"] in STRICT_CODES for one in report["notices"]):
+        screen.say(f"A quick probe suggests that more models would gain about {gain:.2f}. To try them, add --extended.")
 
 
 def show_next(screen: Screen, model: str) -> None:

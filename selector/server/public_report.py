@@ -11,7 +11,7 @@ _AS_THEY_ARE = (
     *("algorithm", "parameters", "target", "rows", "classes", "path", "trials", "score", "verdict", "per_class"),
     *("confusion", "calibration", "settings", "decision", "cutoffs", "provenance"),
 )
-_FIELDS = {"columns": ("name", "kind"), "effects": ("column", "weight"), "updates": ("rows",)}
+_FIELDS = {"columns": ("name", "kind"), "effects": ("column", "weight"), "pairs": ("columns",), "updates": ("rows",)}
 _QUOTE_NO_CELL = (
     *(NO_BETTER, "few-rows", "small-classes", "unscored-classes", "repeated-rows", "sampled", "time-limit"),
     *("score-outdated", "decision-outdated", "unweighted"),

@@ -140,7 +140,7 @@ class DistributedShards(Shards):
     def tables(self) -> Iterator[Table]:
         return (self.client.compute(shard).result() for shard in self.shards)
 
-    def map(self, work: Callable[[Table], Any]) -> Iterator[Any]:
+    def map(self, work: Callable[[Table], Any], needed: str | None = None) -> Iterator[Any]:
         futures = self.client.compute([self._at_home(number, work, shard) for number, shard in enumerate(self.shards)])
         return (future.result() for future in futures)
 

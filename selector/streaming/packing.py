@@ -52,9 +52,9 @@ def _unpack(sizes: Any, data: bytes) -> pa.Array:
     return pa.StringArray.from_buffers(len(sizes), pa.py_buffer(offsets), pa.py_buffer(data))
 
 
-def _positions(n_columns: int, n_rows: int, rows: np.ndarray) -> np.ndarray:
+def _positions(columns: np.ndarray, n_rows: int, rows: np.ndarray) -> np.ndarray:
     """Of some rows' cells, by column and row, in a flat array of `n_rows` rows."""
-    return np.arange(n_columns)[:, None] * n_rows + rows
+    return columns[:, None] * n_rows + rows
 
 
 class Packer:
@@ -75,7 +75,7 @@ class Packer:
 
         def piece(rows: np.ndarray) -> bytes:
             arrays = [
-                _pack(cells.take(_positions(len(group), len(table), rows).ravel()))
+                _pack(cells.take(_positions(np.arange(len(group)), len(table), rows).ravel()))
                 for group, cells in zip(groups, flat, strict=True)
             ]
             return pickle.dumps(_Piece(schema, _narrowed(table.places[rows]), arrays))
@@ -88,30 +88,31 @@ class Packer:
                 while stream.peek(1):
                     yield pickle.load(stream)
 
-    def _joined(self, pieces: list[_Piece]) -> Table:
+    def _joined(self, pieces: list[_Piece], only: str | None) -> Table:
         schema, sizes = self.schemas[pieces[0].schema], [len(piece.places) for piece in pieces]
         columns: dict[int, pa.Array] = {}
         n_rows = sum(sizes)
+        wanted = range(len(schema)) if only is None else [schema.get_field_index(only)]
         for number, group in enumerate(_columns_by_type(schema)):
+            if not len(kept := np.flatnonzero(np.isin(group, wanted))):
+                continue
             cells = pa.concat_arrays([_unpack(*piece.arrays[number]) for piece in pieces])
             starts = len(group) * np.cumsum([0, *sizes[:-1]])
-            order = [
-                _positions(len(group), size, start + np.arange(size)) for start, size in zip(starts, sizes, strict=True)
-            ]
+            order = [_positions(kept, size, start + np.arange(size)) for start, size in zip(starts, sizes, strict=True)]
             cells = cells.take(np.hstack(order).ravel())
-            columns |= {position: cells.slice(i * n_rows, n_rows) for i, position in enumerate(group)}
+            columns |= {group[own]: cells.slice(i * n_rows, n_rows) for i, own in enumerate(kept)}
         places = np.concatenate([piece.places.astype(np.int64) for piece in pieces])
-        return Table(pa.table([columns[position] for position in range(len(schema))], schema=schema), places)
+        return Table(pa.table({schema.field(position).name: columns[position] for position in wanted}), places)
 
-    def read(self, paths: Sequence[Path], max_bytes: float = np.inf) -> Iterator[Table]:
-        """The rows of these files, in tables of about `max_bytes` on disk."""
+    def read(self, paths: Sequence[Path], max_bytes: float = np.inf, only: str | None = None) -> Iterator[Table]:
+        """The rows of these files, in tables of about `max_bytes` on disk. `only` names one column."""
         held: list[_Piece] = []
         size = 0
         for piece in self._pieces(paths):
             if held and (size > max_bytes or piece.schema != held[0].schema):
-                yield self._joined(held)
+                yield self._joined(held, only)
                 held, size = [], 0
             held.append(piece)
             size += piece.places.nbytes + sum(len(data) + np.size(sizes) for sizes, data in piece.arrays)
         if held:
-            yield self._joined(held)
+            yield self._joined(held, only)

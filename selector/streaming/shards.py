@@ -50,7 +50,8 @@ class Shards(ABC):
     def tables(self) -> Iterator[Table]: ...
 
     @abstractmethod
-    def map(self, work: Callable[[Table], Any]) -> Iterator[Any]: ...
+    def map(self, work: Callable[[Table], Any], needed: str | None = None) -> Iterator[Any]:
+        """`needed` names the one column that `work` reads, if that is all."""
 
     @abstractmethod
     def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average: ...
@@ -70,7 +71,7 @@ class Shards(ABC):
 
     def count_labels(self, target: str) -> Counter[str]:
         counts: Counter[str] = Counter()
-        for found in self.map(partial(_count_labels, target)):
+        for found in self.map(partial(_count_labels, target), target):
             counts += found
             check_class_count(counts, target)
         return counts

@@ -110,16 +110,16 @@ class SpilledShards(Shards):
         if held:
             yield Table.concat(held), size
 
-    def _load(self, number: int) -> Table:
-        return Table.concat(list(self.packer.read(self.shards[number])))
+    def _load(self, number: int, only: str | None = None) -> Table:
+        return Table.concat(list(self.packer.read(self.shards[number], only=only)))
 
     def tables(self) -> Iterator[Table]:
         for number in range(len(self.shards)):
             table = self._load(number)
             yield table.take(np.random.default_rng([self.seed, number]).permutation(len(table)))
 
-    def map(self, work: Callable[[Table], Any]) -> Iterator[Any]:
-        return read_ahead(lambda number: work(self._load(number)), range(len(self.shards)), self.threads)
+    def map(self, work: Callable[[Table], Any], needed: str | None = None) -> Iterator[Any]:
+        return read_ahead(lambda number: work(self._load(number, needed)), range(len(self.shards)), self.threads)
 
     def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average:
         def prepared(number: int) -> Any:

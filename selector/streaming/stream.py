@@ -17,7 +17,7 @@ from selector.training.train import Streams
 from selector.training.validation import Holdout, Validation
 from selector.training.weights import Describe, read_weights
 
-_LONG_EPOCH_ROWS = 2_000_000  # on fewer, half an epoch is too noisy to judge by
+_LONG_EPOCH_ROWS = 600_000  # on fewer, half an epoch is too noisy to judge by
 
 
 @dataclass

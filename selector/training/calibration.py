@@ -7,8 +7,8 @@ import numpy as np
 
 from selector.model.calibration import Calibration
 
-_MAX_FITTED_SCORES, _MIN_FITTED_ROWS = 200_000, 2_000
-_BIAS_PENALTY = 2.0
+_FITTED_SCORES, _FITTED_ROWS, _MAX_FITTED_SCORES = 200_000, 2_000, 1_000_000  # whichever is more, up to the last
+_BIAS_PENALTY, _ROWS_A_BIAS = 2.0, 3
 _MIN_SPREAD = 1e-6
 _START_SCALE, _SCALE_BOUNDS, _PRIOR_BOUNDS = 1.5, (1e-2, 200), (-3, 3)
 _TINY = 1e-300
@@ -23,7 +23,7 @@ def calibrate(
     """
     from scipy.optimize import minimize
 
-    step = len(y) // max(_MAX_FITTED_SCORES // len(priors), _MIN_FITTED_ROWS) + 1
+    step = len(y) // max(_FITTED_SCORES // len(priors), min(_FITTED_ROWS, _MAX_FITTED_SCORES // len(priors))) + 1
     centred, y = np.array(scores[::step].T, dtype=float, order="C"), y[::step]
     n_classes, n_rows = centred.shape
     weights = np.ones(n_rows) if sample_weight is None else sample_weight[::step] / sample_weight[::step].mean()
@@ -41,6 +41,9 @@ def calibrate(
     def bias_of(parameters: np.ndarray) -> np.ndarray:
         return parameters[1] * log_priors + stride * parameters[2:]
 
+    # With hardly a row for each class, a bias would only learn which classes happened to be held out.
+    own_bounds = (None, None) if n_rows >= _ROWS_A_BIAS * n_classes else (0, 0)
+
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         scale, prior_weight, own, bias = parameters[0], parameters[1], stride * parameters[2:], bias_of(parameters)
         odds = scale * centred + (bias - bias.max())[:, None]
@@ -54,6 +57,6 @@ def calibrate(
         return loss / n_rows, np.append(slopes, stride * (excess + _BIAS_PENALTY * own)) / n_rows
 
     start = np.append(_START_SCALE, np.zeros(n_classes + 1))
-    bounds, options = [_SCALE_BOUNDS, _PRIOR_BOUNDS] + [(None, None)] * n_classes, {"maxiter": 40, "ftol": 1e-6}
+    bounds, options = [_SCALE_BOUNDS, _PRIOR_BOUNDS] + [own_bounds] * n_classes, {"maxiter": 40, "ftol": 1e-6}
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return Calibration(float(best.x[0] / spread), bias_of(best.x)), float(best.fun)

@@ -72,7 +72,11 @@ class SharedFolds:
         workers = self.data.workers
         if len(self.folds) == 1 or self.data.stream or (in_turn and not workers.on_cluster):
             return [work(fold) for fold in self.folds]
-        return workers.map(work, [replace(fold, train=replace(fold.train, workers=Workers())) for fold in self.folds])
+        copies = [replace(fold, train=replace(fold.train, workers=Workers())) for fold in self.folds]
+        results = workers.map(work, copies)
+        for fold, copy in zip(self.folds, copies, strict=True):
+            fold.train.interactions = copy.train.interactions  # found once, for all candidates
+        return results
 
     def free_matrices(self) -> None:
         for fold in self.folds:

@@ -36,6 +36,7 @@ def rank_importance(
     rows, counter = _even_sample(X, y, len(labels)), X.encoders[TermCounter]
     X, y = X.take(rows), y[rows]
     found = learner.importances(X, y)
+    found.columns = found.by_column()
 
     pushes: list[dict[str, float]] = [defaultdict(float) for _ in labels]
     documents: Counter[str] = Counter()

@@ -19,6 +19,7 @@ from selector.training.checks.verdict import no_better_than_guessing, verdict
 from selector.training.effects import describe_effects
 from selector.training.goals import no_decision
 from selector.training.importance import rank_importance
+from selector.training.pairs import describe_pairs
 from selector.training.prepare import Prepared
 from selector.training.selection import Selection
 from selector.training.trade_offs import reported_cutoffs
@@ -63,7 +64,7 @@ def _notices(data: Prepared, selection: Selection, options: FitOptions) -> list[
         notices.append(notice("unweighted", message))
     if selection.was_cut_short:
         message = f"The time limit of {options.time_limit:g} s was reached; the best model so far was kept."
-        notices.append(notice("time-limit", message))
+        notices.append(notice("time-limit", f"{message} {selection.best.cost_of_stopping}".strip()))
     return notices
 
 
@@ -131,6 +132,8 @@ def write_report(
         "explanation": [*description.lines, decision.describe(labels), *selection.about_the_score, *notes],
         "importance": importance,
         "effects": describe_effects(data, weights),
+        "pairs": describe_pairs(data, learner),
+        "extended_gain": selection.extended_gain,
         "decision": no_decision(),
         "cutoffs": reported_cutoffs(trade_offs, labels, decision),
         "settings": _settings(data, options),

@@ -15,6 +15,7 @@ from selector.training.cross_validation import SharedFolds
 from selector.training.duplicates import DuplicateFold
 from selector.training.kinds.words import is_text_data
 from selector.training.prepare import Prepared
+from selector.training.probe import extended_gain
 from selector.training.scored_rows import ScoredRows
 from selector.training.stated_score import assess
 
@@ -28,6 +29,7 @@ class Selection:
     about_the_score: list[str]
     was_cut_short: bool
     held_out: ScoredRows  # as the best trial answered them
+    extended_gain: float | None = None
 
 
 def check_multiclass(options: FitOptions, n_classes: int) -> None:
@@ -69,6 +71,11 @@ def select_model(
         facts = replace(facts, judged_on=f"{judged_on}, repeats included")
     walk = flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
     best = cv.trials[options.algorithm if options.algorithm in cv.trials else walk.best]
-    return Selection(
-        best, cv.trials, walk, *assess(data, cv, duplicates, best), cv.was_cut_short, cv.held_out(best.result)
-    )
+    stated = assess(data, cv, duplicates, best)
+    selection = Selection(best, cv.trials, walk, *stated, cv.was_cut_short, cv.held_out(best.result))
+    # The probe cannot match a score that remembering repeated rows has earned.
+    is_comparable = walk.scores[best.algorithm] == best.result.score
+    is_by_the_chart = not (options.extended or options.algorithm or cv.was_cut_short)
+    if is_by_the_chart and is_comparable and best.result.score < options.bar:
+        selection.extended_gain = extended_gain(cv, best)
+    return selection

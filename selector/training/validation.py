@@ -17,6 +17,7 @@ from selector.training.subjects import find_subject
 
 _JUDGED_ROWS = 20_000
 _MEASURED_VALUES, _MEASURED_VARIETY = 20, 0.9
+_LOW_BITS = 2**20 - 1
 _MIN_CHANCE_DUPLICATES = 0.1  # that a row expects
 
 
@@ -145,4 +146,9 @@ class Holdout:
 
 
 def _is_in(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    return ordered[np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)] == keys
+    """A search is slow in random order, so a table of the low bits first rules out most keys."""
+    low_bits = np.zeros(_LOW_BITS + 1, dtype=bool)
+    low_bits[ordered.astype(np.uint64) & _LOW_BITS] = True
+    found = low_bits[keys.astype(np.uint64) & _LOW_BITS]
+    found[found] = ordered[np.minimum(np.searchsorted(ordered, keys[found]), len(ordered) - 1)] == keys[found]
+    return found

@@ -37,7 +37,7 @@ def _fit(dataset: Dataset, options: FitOptions, progress: Progress, client: Any)
         threads = usable_cores(options.jobs)
         if is_wide(loaded.table):
             threads = min(threads, affordable_threads(loaded.table, options.memory))
-        workers = Workers(threads, on_cluster=bool(client) and not loaded.shards)
+        workers = Workers(threads, on_cluster=bool(client) and not loaded.shards, progress=progress)
         progress.stage("Preparing the columns")
         data = prepare(loaded.labelled(options), options, workers)
         if not loaded.shards:

@@ -2,8 +2,10 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import pyarrow as pa
@@ -21,7 +23,7 @@ from selector.training.labels import count_labels, labelled_rows
 from selector.training.prepare import Labelled, claimed_columns
 from selector.training.target import choose_target, named_target
 
-_MAX_SAMPLE_ROWS = 250_000
+_MAX_SAMPLE_ROWS = 200_000
 _GUESSED_GROWTH = 16  # where the share read so far is not known
 
 
@@ -90,6 +92,8 @@ def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any 
             threads = usable_cores(options.jobs)
             shards = stack.enter_context(spill(all_batches(), expected, shard_bytes, options.seed, threads, progress))
         progress.stage("Taking a sample")
+        # That import takes over a second, and one core is idle from here until the learning starts.
+        stack.enter_context(ThreadPoolExecutor(1)).submit(import_module, "sklearn.linear_model")
         sample = shards.sample(sample_footprint(options.memory, shards.rows >= LARGE_ROWS), _MAX_SAMPLE_ROWS)
         pa.default_memory_pool().release_unused()  # NumPy cannot reuse what reading has left with Arrow
         yield Loaded(dataset, sample, shards)

@@ -248,6 +248,7 @@ def _restate_score(report: Report, assessment: Assessment) -> str:
 
 def _record_update(report: Report, labels: Counter[str], title: str, outcome: str) -> None:
     report["rows"] += labels.total()
+    report["extended_gain"] = None
     report["classes"] = {label: count + labels[label] for label, count in report["classes"].items()}
     text = f"Updated with {plural(labels.total(), 'row')} from {title}. {outcome}"
     report["updates"].append({"data": title, "rows": labels.total(), "text": text})

@@ -15,6 +15,7 @@ from selector.model.features.registry import fit_blocks, fit_encoders
 from selector.model.features.splines import Splines
 from selector.model.features.terms import TermCounter, TfIdf
 from selector.model.features.union import FeatureUnion
+from selector.model.features.vocabulary import Vocabulary
 
 DOCUMENTS = list(dict.fromkeys(messages(120)["message"]))
 DOCUMENTS += ["refunds refunded parcels", "parcels delay delays delays", "charged charges"]
@@ -30,13 +31,14 @@ def text():
     return training_set(np.arange(len(DOCUMENTS)) % 2, texts=[DOCUMENTS])
 
 
-def test_terms_are_those_of_count_vectorizer(text):
-    (vocabulary,), (counts,) = text.X.encoders[TermCounter].vocabularies, text.X[TermCounter]
+@pytest.mark.parametrize("min_df", [1, 2])
+def test_terms_are_those_of_count_vectorizer(min_df):
+    vocabulary, counts = Vocabulary.fit_transform(DOCUMENTS, 100_000, min_df)
     n_words, first_ngram = len(vocabulary.words), vocabulary.first_ngram
     assert (counts[:, :n_words] != CountVectorizer(vocabulary=vocabulary.words).transform(DOCUMENTS)).nnz == 0
-    pairs = CountVectorizer(ngram_range=(2, 2), min_df=2).fit_transform(DOCUMENTS)
+    pairs = CountVectorizer(ngram_range=(2, 2), min_df=min_df).fit_transform(DOCUMENTS)
     assert columns_as_a_set(counts[:, n_words:first_ngram]) == columns_as_a_set(pairs)
-    in_two_words = CountVectorizer(analyzer="char_wb", ngram_range=(3, 4), min_df=2).fit(vocabulary.words)
+    in_two_words = CountVectorizer(analyzer="char_wb", ngram_range=(3, 4), min_df=min_df).fit(vocabulary.words)
     assert columns_as_a_set(counts[:, first_ngram:]) == columns_as_a_set(in_two_words.transform(DOCUMENTS))
     assert (vocabulary.transform(DOCUMENTS) != counts).nnz == 0
 

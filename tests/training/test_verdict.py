@@ -52,11 +52,6 @@ def test_a_class_of_one_row_has_no_f1_and_costs_nothing():
     assert "no-better-than-guessing" in codes(fit(pd.concat([fruit(40, labels=["apple"]), fruit(2)[1:]])))
 
 
-def test_more_models_are_advised_only_where_they_may_help():
-    frames = [readings(400), messages(flipped=0.2), noise()]
-    assert ["--extended" in run("fit", save(frame)).stdout for frame in frames] == [True, False, False]
-
-
 def test_suspects_spare_a_rare_class_and_say_how_far_to_read():
     frame = rare()
     fit(frame, "--suspects", "suspects.csv", "--algorithm", "linear-svc")

@@ -103,7 +103,7 @@ class Parser:
             for layer in set((failed // count).tolist()) if len(failed) else ():
                 position, bad_rows = positions[layer], failed[failed // count == layer] % count
                 unused.add(self.names[position], bad_rows, rows.column(position), rows.places)
-        parsed = run(lambda position: self._parse_strings(rows, position), self._categorical)
+        parsed = run(lambda position: self._parse_strings(rows, position, run), self._categorical)
         for position, column in zip(self._categorical, parsed, strict=True):
             values[position] = column
         for position in self.texts:
@@ -119,7 +119,7 @@ class Parser:
         numbers, failed = parse_numbers(cells, rule.decimal, rule.unit)
         return numbers if rule.factor == 1 else numbers * rule.factor, failed
 
-    def _parse_strings(self, rows: Rows, position: int) -> Categorical:
-        if self.columns[position].kind == "text":
-            return (parse_lists if self.columns[position].is_list else parse_texts)(rows.column(position))
+    def _parse_strings(self, rows: Rows, position: int, run: Callable) -> Categorical:
+        if (column := self.columns[position]).kind == "text":
+            return parse_lists(rows.column(position)) if column.is_list else parse_texts(rows.column(position), run)
         return merge_spellings(*rows.factorize(position))

@@ -14,7 +14,7 @@ _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # the usual multiplier for mixing
 
 @dataclass
 class Categorical:
-    """Categories, texts or labels: row `i` holds `categories[codes[i]]`. The categories are distinct."""
+    """Categories, texts or labels: row `i` holds `categories[codes[i]]`. Only among many texts can one repeat."""
 
     codes: np.ndarray
     categories: list[str]
@@ -27,7 +27,7 @@ class Categorical:
         return [self.categories[code] for code in self.codes[rows].tolist()]
 
     def is_empty(self) -> np.ndarray:
-        return self.codes == (self.categories.index("") if "" in self.categories else -1)
+        return np.array([not category for category in self.categories], dtype=bool)[self.codes]
 
     def hashes(self) -> np.ndarray:
         digests = b"".join(blake2b(category.encode(), digest_size=8).digest() for category in self.categories)

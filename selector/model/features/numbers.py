@@ -1,7 +1,7 @@
 """Numbers and dates, scaled so that no outlier sets the scale."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -20,7 +20,9 @@ _MIN_SPREAD = 1e-200
 _MIN_DEVIATION = 0.15  # a nearly constant column stays small
 # In spreads from the median: how far the scale is linear, and how much its logarithmic tail can add.
 _LINEAR_RANGE, _TAIL_RANGE = 2.0, 4.0
-_DATE_PARTS = 4
+Part = Literal["number", "date", "month", "weekday", "hour", "missing"]
+_PARTS: tuple[Part, ...] = ("date", "month", "weekday", "hour")
+_DATE_PARTS = len(_PARTS)
 _DAYS_A_WEEK, _FIRST_WEEKDAY = 7, 3  # 1970 began on a Thursday
 
 
@@ -108,6 +110,29 @@ class NumberScaler(Encoder):
 
     def transform(self, values: Sequence[Values]) -> np.ndarray:
         return self._scale(_stack(values, self.numbers, self.dates))
+
+    def scale_one(self, position: int, numbers: np.ndarray) -> np.ndarray:
+        """As `transform` would, to the last bit. A missing indicator is not scaled."""
+        if position >= self.n_values:
+            return numbers.astype(np.float32)
+        state = self.state
+        compressed = _compress(numbers, state.median[position], state.spread[position])
+        return ((compressed - state.mean[position]) / state.deviation[position]).astype(np.float32)
+
+    def inverse_one(self, position: int, scaled: np.ndarray) -> np.ndarray:
+        if position >= self.n_values:
+            return scaled.astype(float)
+        state = self.state
+        compressed = scaled.astype(float) * state.deviation[position] + state.mean[position]
+        tail = np.sign(compressed) * (_LINEAR_RANGE + np.expm1(np.abs(compressed) - _LINEAR_RANGE))
+        spreads = np.where(np.abs(compressed) > _LINEAR_RANGE, tail, compressed)
+        return spreads * state.spread[position] + state.median[position]
+
+    def part_of(self, position: int) -> Part:
+        """What a scaled value says of its column."""
+        if position >= self.n_values:
+            return "missing"
+        return "number" if position < len(self.numbers) else _PARTS[(position - len(self.numbers)) % _DATE_PARTS]
 
     def _scale(self, numbers: np.ndarray) -> np.ndarray:
         state, count = self.state, self.n_values

@@ -7,6 +7,7 @@ from selector.model.columns.values import Values
 from selector.model.features.base import Block, Blocks, Encoded, Encoder, Encoders
 from selector.model.features.bins import AboveMean, BinPairs
 from selector.model.features.categories import CommonCategories, OneHot, OrdinalEncoder
+from selector.model.features.interactions import Interactions
 from selector.model.features.matrix import MatrixScaler, SparseFeatures, SparseMagnitudes
 from selector.model.features.numbers import NumberScaler, ScaledNumbers
 from selector.model.features.splines import Splines
@@ -18,6 +19,7 @@ BLOCKS: tuple[type[Block], ...] = (
     ScaledNumbers,
     Splines,
     BinPairs,
+    Interactions,
     AboveMean,
     OneHot,
     CommonCategories,

@@ -33,6 +33,12 @@ class FeatureUnion:
         return sum_by_column(self.sources, len(self.encoders.columns))
 
     @property
+    def slices(self) -> list[tuple[Block, slice]]:
+        """Each block with its features."""
+        bounds = itertools.accumulate((len(block.sources) for block, _ in self.weighted), initial=0)
+        return [(block, slice(*two)) for (block, _), two in zip(self.weighted, itertools.pairwise(bounds), strict=True)]
+
+    @property
     def term_slices(self) -> list[slice]:
         """The features of each text."""
         bounds = itertools.accumulate(self.term_widths, initial=self.first_term)
@@ -84,14 +90,14 @@ def _join(parts: list[tuple[Entries | np.ndarray, int, float]], n_rows: int) -> 
         part if isinstance(part, Entries) else Entries(np.arange(width)[:, None], part.T) for part, width, _ in parts
     ]
     per_row = sum(len(part.indices) for part in entries)
-    indices, values = np.empty((per_row, n_rows), dtype=np.int32), np.empty((per_row, n_rows), dtype=np.float32)
+    indices, values = np.empty((n_rows, per_row), dtype=np.int32), np.empty((n_rows, per_row), dtype=np.float32)
     start = offset = 0
     for part, (_, width, weight) in zip(entries, parts, strict=True):
         stop = start + len(part.indices)
-        np.add(part.indices, offset, out=indices[start:stop])
-        np.multiply(part.values, weight, out=values[start:stop])
+        np.add(part.indices.T, offset, out=indices[:, start:stop])
+        np.multiply(np.transpose(part.values), weight, out=values[:, start:stop])
         start, offset = stop, offset + width
     starts = np.arange(0, (n_rows + 1) * per_row, per_row, dtype=np.int32)
-    matrix = sparse.csr_array((values.T.ravel(), indices.T.ravel(), starts), shape=(n_rows, offset))
+    matrix = sparse.csr_array((values.ravel(), indices.ravel(), starts), shape=(n_rows, offset))
     matrix.eliminate_zeros()
     return matrix

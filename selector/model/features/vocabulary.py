@@ -17,7 +17,6 @@ from selector.model.saved import Saved, check_floats, check_hashes, check_indice
 _NGRAM_SIZES = range(3, 5)
 _MAX_WORD_CHARACTERS = 30  # that a word's n-grams come from
 _HASH_BASE = np.uint64(0x100000001B3)
-_MIN_DF = 2  # for pairs and n-grams
 _KINDS_OF_TERM = 3  # each gets an even share of the terms that those before it left
 _MAX_IDF = 50
 _MIN_NGRAM_WEIGHT = 0.01
@@ -110,7 +109,10 @@ class Vocabulary:
         check_floats(state.idf, self.width, low=1, high=_MAX_IDF)
 
     @classmethod
-    def fit_transform(cls, documents: list[str], max_features: int) -> tuple["Vocabulary", sparse.csr_array]:
+    def fit_transform(
+        cls, documents: list[str], max_features: int, min_df: int = 2
+    ) -> tuple["Vocabulary", sparse.csr_array]:
+        """`min_df` is for pairs and n-grams."""
         tokens = tokenize(documents)
         rows, size, distinct = tokens.documents, len(documents), len(tokens.words)
         by_word = _count(rows, tokens.ids, (size, distinct))
@@ -122,14 +124,14 @@ class Vocabulary:
         keys = _pair_keys(positions[tokens.ids], rows, len(words))
         codes, pairs = _factorize(keys)
         by_pair = _count(rows[:-1], np.where(keys < 0, -1, codes), (size, len(pairs)))
-        kept_pairs = _commonest(np.bincount(by_pair.indices), _MIN_DF, (max_features - len(words)) // 2)
+        kept_pairs = _commonest(np.bincount(by_pair.indices), min_df, (max_features - len(words)) // 2)
 
         owners, hashes = _hash_ngrams(tokens.words)
         codes, ngrams = _factorize(hashes)
         by_ngram = _count(owners, codes, (distinct, len(ngrams)))
         # An n-gram of only one word repeats what that word's own feature says.
-        reach = (frequency @ by_ngram) * (np.bincount(by_ngram.indices, minlength=len(ngrams)) > 1)
-        kept_ngrams = _commonest(reach, _MIN_DF, max_features - len(words) - len(kept_pairs))
+        reach = (frequency @ by_ngram) * (np.bincount(by_ngram.indices, minlength=len(ngrams)) >= min_df)
+        kept_ngrams = _commonest(reach, min_df, max_features - len(words) - len(kept_pairs))
 
         parts = [by_word[:, words], by_pair[:, kept_pairs], by_word @ by_ngram[:, kept_ngrams]]
         counts = sparse.hstack(parts, format="csr")

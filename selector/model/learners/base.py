@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from selector.model.features.base import Encoded
+from selector.model.features.interactions import Interactions
 from selector.model.features.union import FeatureUnion
 
 
@@ -17,6 +18,12 @@ class Contributions:
 
     columns: np.ndarray
     terms: list[sparse.csr_array] = field(default_factory=list)  # empty: texts count as whole columns
+    # Rows by the features of each block, beside `columns`. Like a word, a cell counts only where it occurs.
+    interactions: list[tuple[Interactions, sparse.csr_array]] = field(default_factory=list)
+
+    def by_column(self) -> np.ndarray:
+        """With each interaction shared evenly between its columns."""
+        return sum(((pushes @ block.shares).toarray() for block, pushes in self.interactions), self.columns)
 
 
 class Learner(ABC):

@@ -39,6 +39,8 @@ class Blend(Learner):
 
     def _add(self, parts: list[Contributions], X: Encoded) -> Contributions:
         total = Contributions(np.tensordot(self._weights, [part.columns for part in parts], axes=1))
+        for part, weight in zip(parts, self._weights, strict=True):
+            total.interactions += [(block, weight * pushes) for block, pushes in part.interactions]
         with_terms = [(part.terms, weight) for part, weight in zip(parts, self._weights, strict=True) if part.terms]
         for text, counts in enumerate(X[TermCounter] if with_terms else []):
             total.terms.append(sparse.csr_array(counts.shape))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from selector.model.features.base import Encoded
+from selector.model.features.interactions import Interactions
 from selector.model.features.union import FeatureUnion
 from selector.model.learners.base import Contributions, Learner
 from selector.model.learners.multiclass import class_scores, count_binary_models, pairs_of
@@ -37,10 +38,14 @@ def linear_contributions(
     products = matrix.data * coef[matrix.indices, models[rows]] * factors[rows]
     parts = sparse.csr_array((products, matrix.indices, matrix.indptr), shape=matrix.shape, copy=True)
     table = slice(features.first_term)
-    by_column = features.by_column[table]
+    by_column, interactions = features.by_column[table], []
+    for block, own in features.slices:
+        if isinstance(block, Interactions):
+            interactions.append((block, parts[:, own]))
+            by_column = sparse.diags_array(~np.isin(np.arange(table.stop), np.r_[own]), dtype=float) @ by_column
     average = (by_column.T @ (coef[table] * means[:, None])).T[models] * factors[:, None]
     terms = [parts[:, text] for text in features.term_slices]
-    return Contributions((parts[:, table] @ by_column).toarray() - average, terms)
+    return Contributions((parts[:, table] @ by_column).toarray() - average, terms, interactions)
 
 
 class Linear(Learner):

@@ -1,14 +1,18 @@
 """Each row's reasons for its prediction."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from selector.model.columns.cells import as_strings
 from selector.model.features.terms import TermCounter
+from selector.model.learners.base import Contributions
 from selector.model.learners.neighbors import KNeighbors
 from selector.model.model import Answers, Model
+from selector.model.reasons.interactions import describe_cell
 from selector.model.reasons.words import is_readable, word_contributions
 
 _MAX_ROWS, _MAX_CELLS = 5_000, 500_000  # in a batch
@@ -53,6 +57,7 @@ def _candidates(model: Model, answers: Answers, count: int) -> Iterator[list[tup
     inputs, names, counter = answers.inputs, model.parser.names, model.encoders[TermCounter]
     assert inputs.rows is not None
     found = model.learner.contributions(inputs.X, answers.predicted)
+    combined = _combinations(model, found)
     strongest = np.argsort(-found.columns, axis=1, kind="stable")[:, :count]
     cells = {column: as_strings(inputs.rows.column(column)).to_pylist() for column in np.unique(strongest).tolist()}
     texts = zip(found.terms, counter.sources, counter.vocabularies, inputs.X[TermCounter], strict=False)
@@ -64,7 +69,21 @@ def _candidates(model: Model, answers: Answers, count: int) -> Iterator[list[tup
         candidates = [(found.columns[row, column], _cell(names[column], cells[column][row])) for column in columns]
         for name, by_row in words.items():
             candidates += [(push, f"{name}: {word}") for word, push in by_row[row].items() if is_readable(word)]
-        yield candidates
+        yield candidates + combined[row]
+
+
+def _combinations(model: Model, found: Contributions) -> dict[int, list[tuple[float, str]]]:
+    """By row. A number that acts as a code is no combination, and joins its own column in `found`."""
+    by_row = defaultdict(list)
+    for block, pushes in found.interactions:
+        describe = cache(partial(describe_cell, block, encoders=model.encoders, choices=model.state.choices or {}))
+        entries, is_code = pushes.tocoo(), [len(grid.axes) == 1 for grid in block.state.grids]
+        for row, feature, push in zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True):
+            if is_code[block.grid_of[feature]]:
+                found.columns[row, block.sources[feature]] += push
+            elif push > 0:
+                by_row[row].append((push, describe(feature)))
+    return by_row
 
 
 def _cell(name: str, cell: str) -> str:

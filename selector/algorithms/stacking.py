@@ -1,0 +1,92 @@
+"""Binary problems, and many small ones as one: a call of a solver costs more than solving one of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from selector.model.features.base import Matrix, weights_of_rows
+from selector.model.learners.multiclass import REST
+
+_MIN_STACKED_MODELS, _STACKED_ENTRIES, _STACKED_CELLS = 100, 300_000, 4_000_000
+
+
+@dataclass
+class Problem:
+    is_positive: np.ndarray  # of all rows
+    rows: np.ndarray | None = None  # that it learns from; None for all
+    scale: np.ndarray | None = None  # of each feature while it is fitted
+    start: np.ndarray | None = None  # weights to go on from
+
+    @classmethod
+    def of(cls, y: np.ndarray, positive: int, negative: int) -> "Problem":
+        return cls(y == positive, None if negative == REST else np.flatnonzero((y == positive) | (y == negative)))
+
+
+@dataclass
+class Task:
+    """What one call of a solver is given."""
+
+    X: Matrix
+    y: np.ndarray
+    sample_weight: np.ndarray | None
+    start: np.ndarray | None
+    n_problems: int = 1
+
+    @property
+    def fit_intercept(self) -> bool:
+        """Stacked problems have theirs among the features."""
+        return self.n_problems == 1
+
+    def weights_of(self, fitted: Any) -> np.ndarray:
+        return np.append(fitted.coef_[0], fitted.intercept_[0]) if self.fit_intercept else fitted.coef_[0]
+
+
+Solver = Callable[[Task], np.ndarray]
+
+
+def batch_size(matrix: Matrix, n_models: int, rows_a_model: int) -> int:
+    entries = max(matrix.size * rows_a_model // max(matrix.shape[0], 1), 1)
+    most = min(_STACKED_ENTRIES // entries, _STACKED_CELLS // max(matrix.shape))
+    return max(most, 1) if n_models >= _MIN_STACKED_MODELS else 1
+
+
+def _solve_alone(solver: Solver, matrix: Matrix, sample_weight: np.ndarray | None, problem: Problem) -> np.ndarray:
+    is_positive, scale = problem.is_positive, problem.scale
+    if (rows := problem.rows) is not None:
+        matrix, is_positive, sample_weight = matrix[rows], is_positive[rows], weights_of_rows(sample_weight, rows)
+    if scale is None:
+        return solver(Task(matrix, is_positive, sample_weight, problem.start))
+    scaled = sparse.csr_array((matrix.data * scale[matrix.indices], matrix.indices, matrix.indptr), matrix.shape)
+    return solver(Task(scaled, is_positive, sample_weight, None)) * np.append(scale, 1)
+
+
+def _stack(matrix: Matrix, chosen: list[np.ndarray]) -> tuple[sparse.csr_array, np.ndarray]:
+    """Each set of rows with its own copy of the features and of a 1. Also which copies are used, and so kept."""
+    width, ones = matrix.shape[1] + 1, sparse.csr_array(np.ones((matrix.shape[0], 1)))
+    stacked = sparse.hstack([sparse.csr_array(matrix), ones], format="csr")[np.concatenate(chosen)]
+    offsets = np.repeat(width * np.arange(len(chosen), dtype=np.int32), list(map(len, chosen)))
+    copies = stacked.indices + np.repeat(offsets, np.diff(stacked.indptr))
+    columns = np.zeros(width * len(chosen), dtype=np.int32)
+    columns[copies] = 1
+    used = np.flatnonzero(columns)
+    columns[used] = np.arange(len(used))
+    parts = stacked.data, columns[copies], stacked.indptr.astype(np.int32)
+    return sparse.csr_array(parts, shape=(stacked.shape[0], len(used))), used
+
+
+def solve(solver: Solver, matrix: Matrix, sample_weight: np.ndarray | None, problems: Sequence[Problem]) -> np.ndarray:
+    """A row of weights for each problem, ending in its intercept."""
+    if len(problems) == 1 or problems[0].scale is not None:
+        return np.array([_solve_alone(solver, matrix, sample_weight, problem) for problem in problems])
+    chosen = [np.arange(matrix.shape[0]) if one.rows is None else one.rows for one in problems]
+    weights = np.zeros((len(problems), matrix.shape[1] + 1), dtype=np.float32)
+    for row, problem in zip(weights, problems, strict=True):
+        row += 0 if problem.start is None else problem.start
+    (stacked, used), flat = _stack(matrix, chosen), weights.reshape(-1)
+    is_positive = np.concatenate([one.is_positive[rows] for one, rows in zip(problems, chosen, strict=True)])
+    sample_weight = weights_of_rows(sample_weight, np.concatenate(chosen))
+    flat[used] = solver(Task(stacked, is_positive, sample_weight, flat[used], len(problems)))
+    return weights

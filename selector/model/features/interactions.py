@@ -1,0 +1,180 @@
+"""Columns in combination, and numbers as codes: a feature for each chosen cell of a small grid."""
+
+import math
+from collections import defaultdict
+from functools import cached_property
+from typing import Annotated, Self
+
+import numpy as np
+from msgspec import Meta
+from scipy import sparse
+
+from selector.model.features.base import Block, Blocks, Encoded, Encoders, Entries
+from selector.model.features.categories import OrdinalEncoder
+from selector.model.features.numbers import NumberScaler
+from selector.model.saved import Count, Saved, require
+from selector.workers import gen_batches
+
+MAX_AXES, MAX_GRIDS = 4, 100
+MAX_PARTS, MAX_CELLS = 2_000, 50_000  # of an axis, and of a grid
+_CHUNK_ENTRIES = 100_000  # small enough to stay in the processor's cache
+
+Numbers = Annotated[list[Annotated[float, Meta(ge=-1e31, le=1e31)]], Meta(min_length=1, max_length=MAX_PARTS)]
+
+
+class Ranges(Saved, frozen=True, tag="ranges"):
+    """Part `i` runs from cut `i - 1` to under cut `i`. An empty cell counts as the median."""
+
+    position: Count  # among the scaled numbers
+    cuts: Numbers  # in the column's own unit
+
+    @property
+    def n_parts(self) -> int:
+        return len(self.cuts) + 1
+
+
+class Codes(Saved, frozen=True, tag="codes"):
+    """A part for each of these numbers, and a last one for any other."""
+
+    position: Count
+    values: Numbers
+
+    @property
+    def n_parts(self) -> int:
+        return len(self.values) + 1
+
+
+class Groups(Saved, frozen=True, tag="groups"):
+    """A part for each group of frequent categories, and a last one for all others."""
+
+    position: Count  # among the category columns
+    groups: Annotated[list[list[Count]], Meta(min_length=1, max_length=MAX_PARTS)]
+
+    @property
+    def n_parts(self) -> int:
+        return len(self.groups) + 1
+
+
+Axis = Ranges | Codes | Groups
+
+
+class Grid(Saved, frozen=True):
+    """A rule such as "plan = yes with calls under 3" is a grid that keeps one cell."""
+
+    axes: Annotated[list[Axis], Meta(min_length=1, max_length=MAX_AXES)]
+    cells: Annotated[list[Count], Meta(min_length=1)]  # that have a feature, numbered with the last axis fastest
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(axis.n_parts for axis in self.axes)
+
+
+def _edges(axis: Ranges | Codes, scaler: NumberScaler) -> np.ndarray:
+    """Where the part changes, among scaled values."""
+    require(axis.position < len(scaler.sources), "an interaction names no number")
+    scaled = scaler.scale_one(axis.position, np.array(axis.cuts if isinstance(axis, Ranges) else axis.values))
+    require((np.diff(scaled) >= 0).all(), "an interaction's cuts are out of order")
+    return scaled if isinstance(axis, Ranges) else np.sort(np.append(scaled, np.nextafter(scaled, np.float32(np.inf))))
+
+
+class Interactions(Block):
+    """Which cells matter depends on the labels, so each fold finds its own: see `algorithms/interactions`."""
+
+    class State(Saved, frozen=True, tag="interactions"):
+        grids: Annotated[list[Grid], Meta(max_length=MAX_GRIDS)]
+
+    state: State
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        self.state, self._scaler, self._encoder = state, encoders[NumberScaler], encoders[OrdinalEncoder]
+        axes, by_number = [axis for grid in state.grids for axis in grid.axes], defaultdict(list)
+        for axis in axes:
+            if isinstance(axis, Groups):
+                is_known = max(map(max, axis.groups)) < self._encoder.n_frequent[axis.position]
+                require(is_known, "an interaction names no category")
+            else:
+                by_number[axis.position].append(_edges(axis, self._scaler))
+        # Each column is ranked once among all its edges. Two lookups then lead to each grid's cell and its feature.
+        self._edges = {position: np.unique(np.concatenate(edges)) for position, edges in by_number.items()}
+        self._categories = sorted({axis.position for axis in axes if isinstance(axis, Groups)})
+        self._build_steps()
+        self._build_features()
+        self.grid_of = np.repeat(np.arange(len(state.grids)), [len(grid.cells) for grid in state.grids])  # by feature
+        self.sources = np.array([self.columns_of(grid)[0] for grid in state.grids], dtype=int)[self.grid_of]
+        self._n_columns = len(encoders.columns)
+
+    @classmethod
+    def fit(cls, X: Encoded, total_rows: int, earlier: Blocks) -> Self:
+        return cls(cls.State([]), X.encoders)
+
+    def columns_of(self, grid: Grid) -> list[int]:
+        return [
+            int((self._encoder if isinstance(one, Groups) else self._scaler).sources[one.position]) for one in grid.axes
+        ]
+
+    @cached_property
+    def shares(self) -> sparse.csr_array:
+        """Features by columns: how much of each belongs to each."""
+        by_grid = np.array([np.bincount(self.columns_of(grid), minlength=self._n_columns) for grid in self.state.grids])
+        return sparse.csr_array(by_grid / by_grid.sum(axis=1, keepdims=True))[self.grid_of]
+
+    def cell_of(self, feature: int) -> list[tuple[Axis, int]]:
+        """Each axis of a feature's grid, with the part of it."""
+        grid = self.state.grids[number := self.grid_of[feature]]
+        parts = np.unravel_index(grid.cells[feature - np.searchsorted(self.grid_of, number)], grid.shape)
+        return [(axis, int(part)) for axis, part in zip(grid.axes, parts, strict=True)]
+
+    def _parts_by_rank(self, axis: Axis) -> tuple[int, np.ndarray]:
+        """The axis's row among the ranks, and its part for each rank."""
+        if isinstance(axis, Groups):
+            parts = np.full(self._encoder.n_frequent[axis.position] + 2, len(axis.groups))
+            for part, group in enumerate(axis.groups):
+                parts[group] = part
+            return len(self._edges) + self._categories.index(axis.position), parts
+        lowest = np.append(np.float32(-np.inf), self._edges[axis.position])
+        parts = np.searchsorted(_edges(axis, self._scaler), lowest, side="right")
+        parts = parts if isinstance(axis, Ranges) else np.where(parts % 2, parts // 2, len(axis.values))
+        return list(self._edges).index(axis.position), parts
+
+    def _build_steps(self) -> None:
+        """For the first axes of all grids, then for the second ones, and so on."""
+        self._slots, steps, start = [], [np.zeros(0, dtype=np.int32)], 0
+        for slot in range(max((len(grid.axes) for grid in self.state.grids), default=0)):
+            found = []
+            for number, grid in enumerate(self.state.grids):
+                if slot < len(grid.axes):
+                    row, parts = self._parts_by_rank(grid.axes[slot])
+                    steps.append((parts * math.prod(grid.shape[slot + 1 :])).astype(np.int32))
+                    found.append((number, row, start))
+                    start += len(parts)
+            self._slots.append(np.array(found, dtype=np.int32).T)
+        self._steps = np.concatenate(steps)
+
+    def _build_features(self) -> None:
+        sizes = [math.prod(grid.shape) for grid in self.state.grids]
+        require(all(size <= MAX_CELLS for size in sizes), "an interaction has too many cells")
+        self._first_cells = np.cumsum([0, *sizes], dtype=np.int32)[:-1, None]
+        self._features, count = np.full(sum(sizes), -1, dtype=np.int32), 0
+        for grid, size, (first,) in zip(self.state.grids, sizes, self._first_cells, strict=True):
+            require(max(grid.cells) < size, "an interaction has no such cell")
+            self._features[first + np.array(grid.cells)] = count + np.arange(len(grid.cells))
+            count += len(grid.cells)
+
+    def features_by_grid(self, X: Encoded) -> np.ndarray:
+        """Grids by rows: the feature of the row's cell, or -1."""
+        features = np.empty((len(self.state.grids), len(X)), dtype=np.int32)
+        for rows in gen_batches(len(X), _CHUNK_ENTRIES // max(len(features), 1)):
+            numbers, codes = X[NumberScaler][rows], X[OrdinalEncoder][rows]
+            ranks = np.empty((len(self._edges) + len(self._categories), len(numbers)), dtype=np.int32)
+            for row, (position, edges) in enumerate(self._edges.items()):
+                ranks[row] = edges.searchsorted(numbers[:, position], side="right")
+            ranks[len(self._edges) :] = codes.T[self._categories]
+            cells = np.repeat(self._first_cells, len(numbers), axis=1)
+            for grids, sources, starts in self._slots:
+                cells[grids] += self._steps.take(ranks[sources] + starts[:, None])
+            features[:, rows] = self._features.take(cells)
+        return features
+
+    def transform(self, X: Encoded) -> Entries:
+        features = self.features_by_grid(X)
+        return Entries(np.maximum(features, 0), features >= 0)
