@@ -1,7 +1,8 @@
-"""Save a model of each algorithm in the current format, with its answers. See docs/model-file.md."""
+"""Save a model of each algorithm, and one with pairs, in the current format, with its answers."""
 
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 from support import ALGORITHMS, mixed, predict, run, save
@@ -11,9 +12,14 @@ from selector.model.file import FORMAT
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "models" / f"format-{FORMAT}"
 folder.mkdir(parents=True)  # saved models of a released format are never made again
 train, new = save(mixed(90), folder / "train.csv"), save(mixed(8, seed=1), folder / "new.csv")
+combined = mixed(900).assign(width=lambda rows: rows.index % 31 + 10)
+is_pear = ((combined["colour"] == "red") == (combined["height"] > 30)) | (combined["width"] % 3 == 0)
+combined["label"] = is_pear.map({True: "pear", False: "apple"})
 answers = {}
-for algorithm in ALGORITHMS:
-    model = folder / f"{algorithm}.joblib"
-    run("fit", train, "--algorithm", algorithm, "-o", model)
-    answers[algorithm] = predict(new, "--probabilities", "--reasons", 1, model=model)
+with tempfile.TemporaryDirectory() as scratch:
+    fits = {algorithm: (train, "--algorithm", algorithm) for algorithm in ALGORITHMS}
+    fits["pairs"] = (save(combined, Path(scratch) / "train.csv"), "--algorithm", "linear-svc")
+    for name, arguments in fits.items():
+        run("fit", *arguments, "-o", model := folder / f"{name}.joblib")
+        answers[name] = predict(new, "--probabilities", "--reasons", 1, model=model)
 (folder / "answers.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n", encoding="utf-8")

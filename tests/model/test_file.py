@@ -24,8 +24,10 @@ FOLDERS = [SAVED / f"format-{version}" for version in range(1, FORMAT + 1)]
 FOLDERS += [Path(folder) for folder in os.environ.get("MORE_SAVED_MODELS", "").split()]
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+MODELS = [(folder, name) for folder in FOLDERS for name in ALGORITHMS] + [(folder, "pairs") for folder in FOLDERS[1:]]
+
+
+@pytest.mark.parametrize(("folder", "algorithm"), MODELS, ids=lambda value: Path(value).name)
 def test_saved_models_open_whole_and_answer_as_they_did(folder, algorithm):
     model = folder / f"{algorithm}.joblib"
     expected = json.loads((folder / "answers.json").read_text(encoding="utf-8"))[algorithm]

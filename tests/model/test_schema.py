@@ -80,7 +80,7 @@ def test_every_array_is_checked(folder, algorithm):
         is_refused(with_array(file, position, np.zeros_like))
 
 
-@pytest.mark.parametrize("algorithm", ["sgd", "naive-bayes", "knn", "blend"])
+@pytest.mark.parametrize("algorithm", ["sgd", "naive-bayes", "knn", "blend", "pairs"])
 def test_no_value_in_the_state_leads_to_a_crash_or_to_nan(algorithm):
     file, values = modelfile.read(CURRENT / f"{algorithm}.joblib"), [None, -1, 0, 10**30, float("nan"), "", [], {}]
     paths, random = list(paths_in(json.loads(file.state_json))), np.random.default_rng(0)

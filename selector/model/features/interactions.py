@@ -17,6 +17,7 @@ from selector.workers import gen_batches
 
 MAX_AXES, MAX_GRIDS = 4, 100
 MAX_PARTS, MAX_CELLS = 2_000, 50_000  # of an axis, and of a grid
+_MAX_EDGES = 10 * MAX_PARTS  # of one number, in all grids
 _CHUNK_ENTRIES = 100_000  # small enough to stay in the processor's cache
 
 Numbers = Annotated[list[Annotated[float, Meta(ge=-1e31, le=1e31)]], Meta(min_length=1, max_length=MAX_PARTS)]
@@ -96,6 +97,7 @@ class Interactions(Block):
                 by_number[axis.position].append(_edges(axis, self._scaler))
         # Each column is ranked once among all its edges. Two lookups then lead to each grid's cell and its feature.
         self._edges = {position: np.unique(np.concatenate(edges)) for position, edges in by_number.items()}
+        require(all(len(edges) <= _MAX_EDGES for edges in self._edges.values()), "a number is cut too often")
         self._categories = sorted({axis.position for axis in axes if isinstance(axis, Groups)})
         self._build_steps()
         self._build_features()

@@ -54,10 +54,9 @@ def _category(axis: Groups, own: int, encoders: Encoders, choices: Mapping[str, 
         named, sign = others, "="
     if len(named) > _LISTED:
         return f"a rare {name}"
-    typed = {category_key(choice): choice for choice in choices.get(name, ())}
-    return f"{name} {sign} " + " or ".join(
-        typed.get(known[code], known[code])[:_LONGEST_VALUE] or "(empty)" for code in named
-    )
+    # A value that is too rare for `choices` might tell of one person.
+    typed = {category_key(choice): choice[:_LONGEST_VALUE] for choice in choices.get(name, ())} | {"": "(empty)"}
+    return f"{name} {sign} {' or '.join(dict.fromkeys(typed.get(known[code], '(rare)') for code in named))}"
 
 
 def describe_cell(block: Interactions, feature: int, encoders: Encoders, choices: Mapping[str, Sequence[str]]) -> str:
