@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/classify explain
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 4 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -21,7 +21,7 @@ from selector.model.learners.multiclass import binary_problems
 
 _NEARLY_ALL_TERMS = 0.99
 _WIDE_FEATURES_A_ROW = 5
-_SMALL_ROWS = 1_000
+_SMALL_ROWS, _SMALL_CLASSES = 1_000, 100  # under both, an exact fit costs little
 # The two solvers measure their tolerance differently. TF-IDF is well conditioned, so a rough fit does.
 _DUAL_TOL, _DUAL_TOL_FOR_TEXT, _DUAL_MAX_ITER = 0.1, 0.6, 200
 _PRIMAL_TOL, _PRIMAL_TOL_IF_SMALL, _PRIMAL_MAX_ITER = 1e-2, 1e-3, 50
@@ -51,7 +51,7 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
     matrix, first_term = as_float64(features.transform(data.X)), features.first_term
     if parameters.get("text_weight") == 0:
         matrix = matrix[:, :first_term]
-    settings = {"C": parameters["C"]} | _solver(parameters["dual"], len(data), bool(features.term_widths))
+    settings = {"C": parameters["C"]} | _solver(parameters["dual"], data, bool(features.term_widths))
     solve = partial(stacking.solve, partial(_solve, settings), matrix, data.X.sample_weight)
     sides = binary_problems(data.n_classes, data.multiclass)
     uses_all_rows = data.n_classes == 2 or data.multiclass == "ovr"
@@ -90,8 +90,8 @@ def _near_rows(data: TrainingSet) -> int | None:
     return int(np.clip(_NEAR_ROWS_IN_ALL // data.n_classes, *_NEAR_ROWS))
 
 
-def _solver(dual: bool, n_rows: int, has_text: bool) -> Parameters:
-    is_small = n_rows < _SMALL_ROWS
+def _solver(dual: bool, data: TrainingSet, has_text: bool) -> Parameters:
+    is_small = len(data) < _SMALL_ROWS and data.n_classes < _SMALL_CLASSES
     if dual:
         tol = _DUAL_TOL_FOR_TEXT if has_text and not is_small else _DUAL_TOL
         return {"dual": True, "tol": tol, "max_iter": _DUAL_MAX_ITER}
