@@ -26,8 +26,8 @@ from selector.flowchart import LARGE_ROWS
 from selector.options import FitOptions, ReadOptions
 from selector.progress import Progress
 from selector.streaming.cluster import connect
-from selector.tables.dataset import open_dataset
 from selector.tables.expected import Expected
+from selector.tables.opening import open_dataset
 from selector.workflows.fit import fit_dataset
 
 VOWPAL = [sys.executable, str(Path(__file__).with_name("vowpal.py"))]

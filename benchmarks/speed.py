@@ -14,8 +14,8 @@ from sets import events, texts
 
 from selector.model.columns.parser import Parser
 from selector.options import ReadOptions, usable_cores
-from selector.tables.dataset import open_dataset
 from selector.tables.expected import Expected
+from selector.tables.opening import open_dataset
 from selector.tables.table import Table
 from selector.training.kinds.decide import decide_kinds
 from selector.workers import Workers

@@ -33,6 +33,7 @@ from selector.report import Evaluation, Notice, Report
 from selector.spelling import tidy
 from selector.tables.arrays import as_csr, as_frame, from_array, from_arrow, has_names, holds_dicts
 from selector.tables.frames import from_frame
+from selector.tables.nested import Flattener, flattener
 from selector.tables.records import Records
 from selector.training.labels import find_class
 from selector.training.segments import Segmenter
@@ -122,7 +123,7 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """`sample_weight` and `groups` do what `--weight` and `--group` do."""
         name, (y, is_labelled) = getattr(y, "name", None), _without_missing(from_arrow(y))
-        X = pd.DataFrame(list(X)) if holds_dicts(X) else as_frame(X)
+        X = pd.DataFrame(list(map(Flattener(), X))) if holds_dicts(X) else as_frame(X)
         if is_frame := isinstance(X, pd.DataFrame):
             validate_data(self, X, y, skip_check_array=True)
             check_consistent_length(X, y := column_or_1d(np.asarray(y), warn=True))
@@ -161,7 +162,7 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
     def _named_rows(self, X: Any) -> Rows:
         """By name where X and the model both have names, else by position."""
         if holds_dicts(X):
-            return Records.from_dicts(X)
+            return Records.from_dicts(list(map(flattener(self._model.parser.names), X)))
         model, X = self._model, as_frame(X)
         names = [column.name for column in model.state.columns]
         if not isinstance(X, pd.DataFrame):

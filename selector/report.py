@@ -10,7 +10,7 @@ NoticeCode = Literal[
     "no-target", "sampled", "time-limit", "score-outdated", "unsure", "formula",
     "merged-cells", "uncalculated-cells", "long-text", "several-labels", "label-spelling", "second-target",
     "subjects", "learned-rows", "score-fallen", "unscored-classes", "comment-rows", "unweighted",
-    "decision-outdated", "unanswered-classes",
+    "decision-outdated", "unanswered-classes", "skipped-files", "unknown-words", "unfamiliar", "embeddings",
 ]  # fmt: skip
 
 

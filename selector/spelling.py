@@ -3,8 +3,9 @@
 import unicodedata
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+KANA = "\u3040-\u30ff"
 # Scripts written without spaces: Han, kana, Thai, Lao, Tibetan, Myanmar and Khmer.
-UNSPACED = f"[{HAN}\u3040-\u30ff\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]"
+UNSPACED = f"[{HAN}{KANA}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]"
 
 
 def fold(text: str) -> str:

@@ -14,12 +14,12 @@ from typer.testing import CliRunner
 
 from selector.algorithms.data import TrainingSet
 from selector.cli.main import app
-from selector.model.columns.categories import parse_texts
 from selector.model.columns.column import Column
+from selector.model.columns.texts import parse_texts
 from selector.model.features.registry import fit_blocks, fit_encoders
 from selector.options import ReadOptions
-from selector.tables.dataset import open_dataset
 from selector.tables.expected import Expected
+from selector.tables.opening import open_dataset
 from selector.tables.table import Table
 from selector.workers import Workers
 
@@ -195,7 +195,7 @@ def customers(rows=1_500, seed=0):
 
 def training_set(y, numbers=(), texts=()):
     """Encoded rows, for the few tests that set a part of the core beside scikit-learn."""
-    values = [*numbers, *(parse_texts(pa.chunked_array([list(cells)])) for cells in texts)]
+    values = [*numbers, *(parse_texts(pa.chunked_array([list(cells)]), Column("", "text", "")) for cells in texts)]
     columns = [Column(f"c{i}", "number" if i < len(numbers) else "text", "") for i in range(len(values))]
     n_classes = int(y.max()) + 1
     X = fit_encoders(columns, values, n_classes)

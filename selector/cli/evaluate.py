@@ -21,6 +21,7 @@ def evaluate(
     by: Annotated[str | None, typer.Option(metavar="COL", help="Also score each value of this column.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on drift, or if the score has fallen.")] = False,
     as_json: shared.Json = False,
+    rename: shared.Rename = None,
     delimiter: shared.Delimiter = None,
     encoding: shared.Encoding = None,
     header: shared.Header = None,

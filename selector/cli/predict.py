@@ -1,15 +1,21 @@
 """classify predict"""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from selector.atomic import check_output, replacing
 from selector.cli import shared
+from selector.cli.typed_row import typed_row
 from selector.errors import plural
 from selector.options import usable_cores
 from selector.report import Notice
+
+if TYPE_CHECKING:
+    from selector.model.model import Model
+    from selector.tables.dataset import Dataset
 
 _Option = typer.Option
 
@@ -23,13 +29,29 @@ def _report(notices: list[Notice], file: Path | None) -> None:
             stream.write(f"{as_json(notices)}\n".encode())
 
 
+def _open(context: typer.Context, model: "Model", values: list[str] | None) -> AbstractContextManager["Dataset"]:
+    from selector.tables.opening import open_row
+    from selector.workflows.new_data import expected_columns
+
+    expected = expected_columns(model)
+    if not values:
+        return shared.open_data(context, expected)
+    row = typed_row(values, model.parser.names, [column.name for column in model.state.columns])
+    return open_row(row, "--value", shared.read_options(context), expected)
+
+
 def predict(
     context: typer.Context,
     model_path: shared.ModelPath,
-    data: shared.Data,
+    data: shared.OptionalData = None,
     output: Annotated[
         Path | None, _Option("--output", "-o", metavar="FILE", help="Write .csv, .tsv, .xlsx, .parquet or .jsonl.")
     ] = None,
+    values: Annotated[
+        list[str] | None,
+        _Option("--value", metavar="[COL=]VALUE", help="Answer one row given here, not a file. Repeatable."),
+    ] = None,
+    rename: shared.Rename = None,
     probabilities: Annotated[bool, _Option("--probabilities", help="Add p_<label> for each class.")] = False,
     keep: Annotated[list[str] | None, _Option(metavar="COL", help="Copy a column to the output. Repeatable.")] = None,
     reasons: Annotated[int, _Option(min=0, max=100, metavar="N", help="Add each row's top N reasons.")] = 0,
@@ -62,25 +84,28 @@ def predict(
       classify predict model.joblib new.csv
       classify predict model.joblib new.csv --keep email --reasons 3 -o answers.xlsx
       classify predict model.joblib customers.csv --rank Yes --top 200
+      classify predict model.joblib --value "Where is my card?"
     """
     from selector.model.model import Model
     from selector.render.console import Screen
     from selector.render.progress import show_progress
     from selector.tables.writers import check_format, open_writer
-    from selector.workflows.new_data import expected_columns
     from selector.workflows.predict import PredictOptions, Predictor
 
+    if (data is None) == (not values) or (values and rename):
+        raise typer.BadParameter("give either DATA, a file of rows, or --value for one row. --rename is for a file.")
     if top and rank is None:
         raise typer.BadParameter("--top needs --rank LABEL, to say which rows come first.")
     model, notes = Model.load(model_path), Screen(stderr=True)
     output = None if str(output) == "-" else output
+    inputs = [model_path, *(shared.input_paths(data) if data is not None and (output or notices_file) else [])]
     if output:
-        check_output(output, [model_path, *shared.input_paths(data)])
+        check_output(output, inputs)
         check_format(output)
     if notices_file:
-        check_output(notices_file, [model_path, *shared.input_paths(data), *filter(None, [output])])
+        check_output(notices_file, [*inputs, *filter(None, [output])])
     options = PredictOptions(probabilities, tuple(keep or ()), reasons, min_confidence, choices, rank, top)
-    with shared.open_data(context, expected_columns(model)) as dataset:
+    with _open(context, model, values) as dataset:
         predictor = Predictor(model, dataset, options)
         with (
             open_writer(output, raw, dataset.layout.stored_as) as writer,

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -44,9 +45,9 @@ def _columns(flag: str, does: str) -> Any:
     return typer.Option(flag, metavar="COL", help=f"{does} Repeatable.")
 
 
-Data = Annotated[
-    str, typer.Argument(metavar="DATA", help="A table file, a folder or quoted glob of parts, or - for standard input.")
-]
+_DATA = "A table file, a folder or quoted glob of parts, a folder of texts, or - for standard input."
+OptionalData = Annotated[str | None, typer.Argument(metavar="[DATA]", help=_DATA, show_default=False)]
+Data = Annotated[str, typer.Argument(metavar="DATA", help=_DATA)]
 ModelPath = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A model file written by classify fit.", readable=False)
 ]
@@ -59,6 +60,10 @@ UsualModel = Annotated[
 Target = Annotated[
     list[str] | None,
     typer.Option("--target", "-t", metavar="COL", help="The column of labels: a name, or a position from 1."),
+]
+Rename = Annotated[
+    list[str] | None,
+    typer.Option("--rename", metavar="THEIRS=OURS", help="Take the file's column for the model's. Repeatable."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Cluster = Annotated[
@@ -111,8 +116,11 @@ def last_target(targets: list[str] | None) -> str | None:
 @contextmanager
 def open_data(context: typer.Context, expected: "Expected") -> Iterator["Dataset"]:
     """DATA, read by the command's options."""
-    from selector.tables.dataset import open_dataset
+    from selector.tables.opening import open_dataset
+    from selector.tables.renaming import parse_renames
 
+    renames = parse_renames(context.params.get("rename") or [], [*expected.names, *expected.unused, expected.target])
+    expected = replace(expected, renames=renames)
     with open_dataset(context.params["data"], read_options(context), expected) as dataset:
         *earlier, target = context.params.get("targets") or [None]
         if others := [name for name in earlier if name != target]:
@@ -141,8 +149,13 @@ def forced_kinds(context: typer.Context) -> dict[str, Kind]:
 
 
 def input_paths(data: str) -> list[Path]:
+    """The files that DATA may stand for, and that no output may replace."""
+    from selector.tables.documents import find_documents
+    from selector.tables.expected import Expected
     from selector.tables.parts import find_parts
 
+    if found := find_documents(data, ReadOptions(), Expected(from_model=True, texts=("text",))):
+        return found.files
     return [Path("/dev/stdin")] if data == "-" else find_parts(data)
 
 

@@ -19,6 +19,7 @@ def update(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save here, and leave MODEL as it is.")
     ] = None,
     as_json: shared.Json = False,
+    rename: shared.Rename = None,
     delimiter: shared.Delimiter = None,
     encoding: shared.Encoding = None,
     header: shared.Header = None,

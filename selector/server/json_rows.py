@@ -11,6 +11,7 @@ from selector.limits import MAX_REQUEST_ROWS, MAX_REQUEST_VALUES
 from selector.server.capacity import SMALL_BODY_BYTES
 from selector.server.refusal import Refusal, too_large
 from selector.spelling import fold
+from selector.tables.nested import flattener
 from selector.tables.records import Records
 
 Row = list[Any]  # a cell for each of the model's columns
@@ -69,10 +70,12 @@ def read_objects(objects: Any, names: Sequence[str]) -> list[Row]:
     if not isinstance(objects, list):
         raise _invalid("Send an object for one row, or a list of objects.")
     check_row_count(len(objects))
-    rows, keys = [], names
+    rows, keys, flatten = [], names, flattener(tuple(names))
     for number, one in enumerate(objects, 1):
         if not isinstance(one, dict):
             raise _invalid(f"Row {number} must be an object, with a field for each of {listing(names)}.")
+        if flatten.wants_nested:
+            one = flatten(one)
         if not _NESTED.isdisjoint(map(type, one.values())):
             key = next(key for key, value in one.items() if type(value) in _NESTED)
             raise _invalid(f"Row {number}, field {quote(key)}: a cell is a string, a number, true, false or null.")

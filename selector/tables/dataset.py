@@ -1,11 +1,7 @@
-"""DATA as the user names it: a file, standard input, or a folder or glob of parts."""
+"""A table in one file or in several parts."""
 
 import hashlib
-import shutil
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -21,7 +17,7 @@ from selector.spelling import fold
 from selector.tables.expected import Expected
 from selector.tables.formats.base import Batch
 from selector.tables.irregular import IrregularRows
-from selector.tables.parts import find_parts, partition_values
+from selector.tables.parts import partition_values
 from selector.tables.source import Source
 from selector.tables.table import LINE_BITS, Table
 
@@ -34,12 +30,14 @@ class Piece:
     bookmark: Any = None
 
 
-def _describe(files: list[str], place: int) -> str:
-    line = f"line {place & ((1 << LINE_BITS) - 1)}"
+def _describe(files: list[str], unit: str, place: int) -> str:
+    line = f"{unit} {place & ((1 << LINE_BITS) - 1)}"
     return f"{files[place >> LINE_BITS]}, {line}" if len(files) > 1 else line
 
 
 class Dataset:
+    names_rows_by: str | None = None  # a column that tells the rows apart, whatever the model was fitted on
+
     def __init__(self, paths: list[Path], files: list[str], options: ReadOptions, expected: Expected) -> None:
         self.paths = [path.resolve() for path in paths]
         self.files = files
@@ -71,7 +69,7 @@ class Dataset:
     @property
     def describe(self) -> Callable[[int], str]:
         """A place in words. It holds only the names of the files, so it can be sent to a worker."""
-        return partial(_describe, self.files)
+        return partial(_describe, self.files, self.first.reader.unit)
 
     def sha256(self) -> str:
         """Of the file's bytes, as sha256sum gives it; of several, as if joined in order."""
@@ -135,19 +133,3 @@ class Dataset:
 
     def no_rows(self) -> ClassifyError:
         return ClassifyError(f"{self.title} has a header but no rows. If its first line is data, pass --no-header.")
-
-
-@contextmanager
-def open_dataset(data: str, options: ReadOptions, expected: Expected) -> Iterator[Dataset]:
-    paths = find_parts(data)
-    files = [str(path) for path in paths]
-    with ExitStack() as stack:
-        if data == "-" or not paths[0].is_file():  # a pipe can be read only once, and we look ahead
-            if data == "-" and sys.stdin.isatty():
-                raise ClassifyError('"-" reads standard input, but nothing is piped in. Name a file.')
-            copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="classify-"))) / "input"
-            pipe = sys.stdin.buffer if data == "-" else stack.enter_context(paths[0].open("rb"))
-            with copy.open("wb") as stream:
-                shutil.copyfileobj(pipe, stream)
-            paths, files = [copy], ["standard input" if data == "-" else data]
-        yield Dataset(paths, files, options, expected)

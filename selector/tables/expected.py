@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
@@ -24,10 +24,25 @@ class Expected:
     encoding: str | None = None
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by folded column name
     texts: tuple[str, ...] = ()  # the columns of free text
+    unused: tuple[str, ...] = ()  # the training file's other columns
+    renames: Mapping[str, str] = field(default_factory=dict)  # the file's name for a column, and the model's
 
     @classmethod
     def of_target(cls, target: str | None) -> "Expected":
         return cls(() if target is None or target.isdecimal() else (target,))
+
+    def as_written(self) -> "Expected":
+        """In the file's own names, for its reader to look for."""
+        if not self.renames:
+            return self
+        theirs = {fold(ours): name for name, ours in self.renames.items()}
+        return replace(
+            self,
+            names=tuple(theirs.get(fold(name), name) for name in self.names),
+            target=theirs.get(fold(self.target), self.target),
+            categories={fold(theirs.get(name, name)): known for name, known in self.categories.items()},
+            texts=tuple(theirs.get(fold(name), name) for name in self.texts),
+        )
 
     @cached_property
     def _folded(self) -> frozenset[str]:

@@ -18,28 +18,30 @@ import pyarrow as pa
 from selector.errors import ClassifyError, listing
 from selector.options import ReadOptions
 from selector.tables.expected import Expected
-from selector.tables.formats import arff, fasttext, libsvm
+from selector.tables.formats import arff, fasttext, json_array, libsvm
 from selector.tables.formats.base import Batch, Reader, Request
 from selector.tables.formats.delimited import DelimitedReader
 from selector.tables.formats.jsonl import JsonLinesReader
 from selector.tables.formats.parquet import ParquetReader
 from selector.tables.formats.workbook import WorkbookReader
 from selector.tables.irregular import IrregularRows
+from selector.tables.renaming import renamed
 from selector.tables.stray_rows import StrayRows
 from selector.tables.table import Table, check_cell_sizes
 
-# Near misses (an array, a comment or a code fence first) count too, so that the refusal speaks of JSON.
+# Near misses (a comment or a code fence first) count too, so that the refusal speaks of JSON.
 _JSON_START = rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?([#/`].*\n)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"[^\n]*"[\s\0]*:'
 # Matched against a file's first bytes once it is unpacked. Anything else is delimited text.
 FORMATS: list[tuple[bytes, type[Reader]]] = [
     (rb"PAR1[\x00-\x1f]", ParquetReader),
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", WorkbookReader),
+    (json_array.START, json_array.JsonArrayReader),
     (_JSON_START, JsonLinesReader),
     (arff.START, arff.ArffReader),
     (fasttext.START, fasttext.FastTextReader),
     (libsvm.START, libsvm.LibsvmReader),
 ]
-_BINARY_OR_JSON = 3  # the first formats, which --delimiter does not overrule
+_BINARY_OR_JSON = 4  # the first formats, which --delimiter does not overrule
 _COMPRESSIONS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh[1-9]1AY&SY": bz2.open, rb"\xfd7zXZ\0": lzma.open}
 _START_BYTES = 4_096
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"}
@@ -105,8 +107,8 @@ class Source:
                 is_packed = not isinstance(stream, io.BufferedReader)
             formats = FORMATS[:_BINARY_OR_JSON] if options.delimiter else FORMATS
             reader = next((reader for magic, reader in formats if re.match(magic, start)), DelimitedReader)
-            self.reader = reader(Request(file, opener, is_packed, options, expected))
-        self.layout = self.reader.layout
+            self.reader = reader(Request(file, opener, is_packed, options, expected.as_written()))
+        self.layout = renamed(self.reader.layout, expected.renames)
         self._stray_rows = StrayRows(self.layout, expected, file)
 
     def batches(self, irregular: IrregularRows, bookmark: Any = None) -> Iterator[Batch]:

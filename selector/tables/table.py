@@ -12,6 +12,7 @@ from selector.errors import ClassifyError, quote, suggestion
 from selector.limits import MAX_CELL_BYTES, MB
 from selector.model.columns.cells import as_strings, factorize, is_numeric
 from selector.spelling import fold
+from selector.tables.nested import is_inside
 from selector.workers import gen_batches
 
 # A place is one integer: the file's position among the parts above these bits, the line below.
@@ -99,6 +100,12 @@ def find_column(asked: str, names: Sequence[str], option: str) -> str:
     if asked.isdecimal() and len(asked) < 10 and 1 <= int(asked) <= len(names):
         return names[int(asked) - 1]
     raise ClassifyError(f"{option}: there is no column {quote(asked)}. {suggestion(asked, names)}")
+
+
+def find_columns(asked: str, names: Sequence[str], option: str) -> list[str]:
+    """As `find_column`, but the name of a nested object stands for all the columns inside it."""
+    inside = [] if fold(asked) in map(fold, names) else [name for name in names if is_inside(name, asked)]
+    return inside or [find_column(asked, names, option)]
 
 
 def beside(columns: dict[str, pa.ChunkedArray], taken: Iterable[str]) -> dict[str, pa.ChunkedArray]:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 
 from selector.errors import ClassifyError, listing, quote
 from selector.limits import MAX_CLASSES
-from selector.model.columns.categories import split_options
 from selector.model.columns.numbers import read_number
+from selector.model.columns.texts import split_options
 from selector.model.columns.units import CLOCKS
 from selector.report import Notice, notice
 from selector.spelling import fold

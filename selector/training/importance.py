@@ -6,12 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from selector.algorithms.data import rank_within_class
-from selector.model.columns.values import Values
+from selector.model.columns.cells import as_strings
 from selector.model.features.base import Encoded
 from selector.model.features.terms import TermCounter
 from selector.model.learners.base import Learner
+from selector.model.reasons.quoting import TypedText
 from selector.model.reasons.words import is_readable, word_contributions
 from selector.report import Importance
+from selector.training.prepare import Prepared
 
 _MAX_ROWS, _MAX_CELLS, _MAX_TERMS = 2_000, 300_000, 200_000
 _TABLE_ROWS, _TABLE_ROWS_A_CLASS = 400, 15
@@ -29,10 +31,9 @@ def _even_sample(X: Encoded, y: np.ndarray, n_classes: int) -> np.ndarray:
     return rows[np.argsort(rank, kind="stable")[: max(n_rows, n_classes)]]
 
 
-def rank_importance(
-    learner: Learner, X: Encoded, values: Sequence[Values], y: np.ndarray, labels: Sequence[str]
-) -> tuple[list[Importance], np.ndarray]:
+def rank_importance(learner: Learner, data: Prepared) -> tuple[list[Importance], np.ndarray]:
     """By how far things pushed training rows of each class towards it. Also each column's share of all that push."""
+    X, y, labels = data.X, data.y, list(data.source.classes)
     rows, counter = _even_sample(X, y, len(labels)), X.encoders[TermCounter]
     X, y = X.take(rows), y[rows]
     found = learner.importances(X, y)
@@ -40,12 +41,14 @@ def rank_importance(
 
     pushes: list[dict[str, float]] = [defaultdict(float) for _ in labels]
     documents: Counter[str] = Counter()
+    found_in: dict[str, tuple[int, int]] = {}  # a column and a row
     texts = zip(found.terms, counter.sources, counter.vocabularies, X[TermCounter], strict=False)
     for terms, column, vocabulary, counts in texts:
         found.columns[:, column] += terms.sum(axis=1)
-        by_row = word_contributions(vocabulary, values[column].strings(rows), counts, terms)
-        for own, words in zip(y.tolist(), by_row, strict=True):
+        by_row = word_contributions(vocabulary, data.values[column].strings(rows), counts, terms)
+        for row, own, words in zip(rows.tolist(), y.tolist(), by_row, strict=True):
             documents.update(words.keys())
+            found_in |= dict.fromkeys(words, (column, row))
             for word, push in words.items():
                 pushes[own][word] += push
 
@@ -53,11 +56,18 @@ def rank_importance(
     by_class = np.array([found.columns[y == own].mean(axis=0) for own in range(len(labels))])
     # A column that only offsets a correlated one pushes rows away from their class, and gets no weight.
     weights = np.maximum(by_class.mean(axis=0), 0)
-    importance: list[Importance] = [
-        {"label": label, "columns": _top_columns(by_class[own], names), "words": _top_words(pushes[own], documents)}
-        for own, label in enumerate(labels)
-    ]
+    importance: list[Importance] = []
+    for own, label in enumerate(labels):
+        top = [_as_written(word, data, *found_in[word]) for word in _top_words(pushes[own], documents)]
+        importance.append({"label": label, "columns": _top_columns(by_class[own], names), "words": top})
     return importance, weights / (weights.sum() or 1)
+
+
+def _as_written(word: str, data: Prepared, position: int, row: int) -> str:
+    """In lower case, but with its own ß and its own Chinese characters."""
+    column = data.X.encoders.columns[position]
+    cell = as_strings(data.source.table.cells[column.name].slice(row, 1))[0].as_py()
+    return word if cell.isascii() else (TypedText(cell, column).quote(word) or word).lower()
 
 
 def _top_columns(pushes: np.ndarray, names: Sequence[str]) -> list[str]:

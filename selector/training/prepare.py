@@ -17,7 +17,7 @@ from selector.model.features.registry import fit_encoders
 from selector.model.schema import Weighting
 from selector.options import FitOptions, Kind, ReadOptions
 from selector.report import Notice
-from selector.tables.table import Table, find_column
+from selector.tables.table import Table, find_column, find_columns
 from selector.training.folds import stratified_splits
 from selector.training.kinds.decide import decide_kinds
 from selector.training.labels import encode_labels
@@ -71,7 +71,11 @@ class Prepared:
 
 
 def resolve_kinds(names: list[str], kinds: Mapping[str, Kind]) -> dict[str, Kind]:
-    return {find_column(name, names, _OPTION_OF_KIND.get(kind, f"--{kind}")): kind for name, kind in kinds.items()}
+    return {
+        name: kind
+        for asked, kind in kinds.items()
+        for name in find_columns(asked, names, _OPTION_OF_KIND.get(kind, f"--{kind}"))
+    }
 
 
 def claimed_columns(names: list[str], options: FitOptions) -> list[str]:

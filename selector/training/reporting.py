@@ -109,9 +109,7 @@ def write_report(
     source, best, assessment = data.source, selection.best, selection.assessment
     labels, decision, notices = list(source.classes), best.result.decision, _notices(data, selection, options)
     notes = [f"{TITLES[name]}: {note}" for name, trial in selection.trials.items() for note in trial.notes]
-    importance, weights = (
-        rank_importance(learner, data.X, data.values, data.y, labels) if data.values else ([], np.zeros(0))
-    )
+    importance, weights = rank_importance(learner, data) if data.values else ([], np.zeros(0))
     return {
         "algorithm": best.algorithm,
         "parameters": best.parameters,

@@ -97,6 +97,7 @@ def expected_columns(model: Model, labelled: bool = False) -> Expected:
         encoding=layout.encoding,
         categories=categories | {fold(target): [category_key(label) for label in model.classes]},
         texts=tuple(column.name for column in model.columns if column.kind == "text"),
+        unused=tuple(column.name for column in model.state.columns if column.kind == "ignored"),
     )
 
 

@@ -13,7 +13,7 @@ from selector.model.reasons.rows import batch_rows, reasons
 from selector.progress import Progress
 from selector.report import Notice
 from selector.tables.dataset import Dataset
-from selector.tables.table import Table, beside, find_column
+from selector.tables.table import Table, beside, find_columns
 from selector.tables.writers import Writer
 from selector.training.labels import find_class
 from selector.workers import read_ahead
@@ -51,7 +51,8 @@ class Predictor:
     def __init__(self, model: Model, dataset: Dataset, options: PredictOptions) -> None:
         self.model, self.options, self.data = model, options, NewData(model, dataset)
         ids = [self.data.find(column.name) for column in model.state.columns if column.kind == "id"]
-        kept = [find_column(name, dataset.names, "--keep") for name in options.keep]
+        ids.append(dataset.names_rows_by)
+        kept = [name for asked in options.keep for name in find_columns(asked, dataset.names, "--keep")]
         self.copied = list(dict.fromkeys([*filter(None, ids), *kept]))
         self.ranked = None if options.rank is None else find_class(options.rank, model.classes, "--rank")
         self.ranker = None if options.rank is None else Ranker(options.top, needs_row_numbers=not any(ids))

@@ -11,6 +11,6 @@ def running(tmp_path_factory):
 @pytest.fixture
 def server(running):
     """One process for many tests, each of which may put in a model of its own."""
-    yield running.use(SAVED / "linear-svc.joblib")
+    yield running.use_and_wait(SAVED / "linear-svc.joblib")
     assert "Traceback" not in running.log
     assert "bug" not in running.log

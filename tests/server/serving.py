@@ -1,10 +1,12 @@
 """A real server in a process of its own, on a free port of this machine."""
 
+import hashlib
 import os
 import re
 import shutil
 import socket
 import subprocess
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +37,14 @@ class Server:
 
     def use(self, model="model.joblib"):
         os.replace(shutil.copy(model, self.folder / "next"), self.folder / "served.joblib")
+        return self
+
+    def use_and_wait(self, model="model.joblib"):
+        """On a busy machine a load can take so long that the old model answers meanwhile."""
+        digest, deadline = hashlib.sha256(Path(model).read_bytes()).hexdigest()[:12], time.monotonic() + 120
+        self.use(model)
+        while not self.client.head("/model").headers["x-classify-model"].endswith(digest):
+            assert time.monotonic() < deadline, self.log
         return self
 
     def connect(self, start=b""):

@@ -22,7 +22,7 @@ def as_objects(frame):
 
 
 def assert_as_predict(server, frame, model="model.joblib"):
-    server.use(model)
+    server.use_and_wait(model)
     expected, objects = predict(frame, "--probabilities", model=model), as_objects(frame)
     with ThreadPoolExecutor(4) as pool:
         for answers in (server.predict(objects), pool.map(server.predict, objects)):
@@ -81,7 +81,7 @@ def test_a_value_means_what_its_cell_would_and_each_row_has_its_own_notices(serv
 
 def test_a_model_that_only_guesses_says_so_with_each_answer(server):
     fit(noise())
-    assert codes(server.use().predict(as_objects(noise(1))[0])) == ["no-better-than-guessing"]
+    assert codes(server.use_and_wait().predict(as_objects(noise(1))[0])) == ["no-better-than-guessing"]
 
 
 CELLS = st.sampled_from(
@@ -112,7 +112,7 @@ def test_no_route_reveals_a_training_row(server):
     assert "SECRET" in json.dumps(fit(frame, "-t", "label", "--algorithm", "knn"))
     row = {"width": 20, "height": 26, "ward": "A"}
     assert "SECRET" in predict(pd.DataFrame([row]), "--reasons", 1)[0]["reason_1"]
-    said = [json.dumps(answer := server.use().predict(row, reasons=3))]
+    said = [json.dumps(answer := server.use_and_wait().predict(row, reasons=3))]
     said.append(server.client.post("/predict?reasons=3", content=Path("new.csv").read_bytes(), headers=CSV).text)
     said += [server.client.get(route).text for route in ("/model", "/openapi.json", "/metrics", "/")]
     assert answer["reasons"][0].startswith("ward = A")
@@ -154,7 +154,7 @@ def test_the_scoring_protocol_of_mlflow(server):
 
 def test_metrics_show_drift_over_recent_rows_and_its_end(server):
     fit(fruit(400))
-    server.use().predict(as_objects(fruit(1_000, seed=1)))
+    server.use_and_wait().predict(as_objects(fruit(1_000, seed=1)))
     new = fruit(300, seed=2)
     assert server.metric('classify_column_drift{column="width"}') == 0
     for row in as_objects(new.assign(width=new["width"] * 30)):

@@ -25,7 +25,7 @@ def test_a_row_by_keyboard_and_a_dropped_file(server, page):
     names = {"months": "在网月数", "plan": HOSTILE}
     frame = customers().drop(columns=["paid", "region"]).replace({"Yes": f"流失{HOSTILE}"}).rename(columns=names)
     report = fit(frame, "--algorithm", "linear-svc")
-    page.goto(server.use().url)
+    page.goto(server.use_and_wait().url)
     page.wait_for_selector("#field-0")
     assert page.inner_text("#verdict") == report["verdict"]
     assert page.get_by_label(HOSTILE).locator("option").all_inner_texts() == ["", "Monthly", "Yearly"]
@@ -66,7 +66,7 @@ def test_it_asks_for_the_token_and_follows_a_new_model_of_77_classes(page):
             page.keyboard.press("Enter")
             page.wait_for_selector(sign)
         page.fill("#field-0", "20")
-        server.use()
+        server.use_and_wait()
         page.keyboard.press("Enter")
         assert page.inner_text("#prediction").startswith("class_")
         assert (page.locator("meter:visible").count(), page.locator("meter").count()) == (6, 77)

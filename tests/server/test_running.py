@@ -29,7 +29,7 @@ def test_swaps_under_load_lose_nothing_and_a_damaged_file_changes_nothing(server
     def keep_asking():
         return {ask() for _ in iter(stop.is_set, True)}
 
-    server.use(models[1])
+    server.use_and_wait(models[1])
     with ThreadPoolExecutor(3) as pool:
         load, expected = [pool.submit(keep_asking) for _ in range(3)], set()
         try:

@@ -31,8 +31,8 @@ from support import (
 )
 
 from selector.options import ReadOptions
-from selector.tables.dataset import open_dataset
 from selector.tables.expected import Expected
+from selector.tables.opening import open_dataset
 
 QUICK = "--algorithm", "naive-bayes"
 ARFF = """% 水果

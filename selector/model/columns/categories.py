@@ -1,21 +1,15 @@
-"""Categories and texts, matched across spellings."""
+"""Categories, matched across spellings."""
 
 import re
 from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from selector.model.columns.cells import as_strings, factorize, is_numeric
+from selector.model.columns.cells import factorize
 from selector.model.columns.values import Categorical
 from selector.spelling import fold
-from selector.workers import gen_batches
 
-TEXT_CHARACTERS = 20_000  # of a longer text, only the start is learned from
-_OPTION_SEPARATOR = re.compile("[;,|、]")
-_BLOCK_ROWS = 50_000  # a larger hash table falls out of the processor's cache, and is ten times as slow
-_SPACE, _DELETE = 0x20, 0x7F
 _LONGEST_DECIMAL = 40
 _DECIMAL = re.compile(r"([-+]?(?:0|[1-9][0-9]*))[.,]([0-9]*?)0*")
 
@@ -39,59 +33,3 @@ def merge_spellings(codes: np.ndarray, spellings: list[str], key: Callable[[str]
 def parse_categories(cells: pa.ChunkedArray, key: Callable[[str], str] = category_key) -> Categorical:
     codes, spellings = factorize(cells)
     return merge_spellings(codes, spellings.to_pylist(), key)
-
-
-def split_options(cell: str) -> list[str]:
-    """The options in a folded cell such as "email;phone" or "['email', 'phone']"."""
-    return [option for part in _OPTION_SEPARATOR.split(cell) if (option := part.strip(" []{}'\""))]
-
-
-def parse_lists(cells: pa.ChunkedArray) -> Categorical:
-    """As texts, in which neither the order of the options nor their separator shows."""
-    return parse_categories(cells, lambda cell: " ; ".join(sorted(set(split_options(fold(cell[:TEXT_CHARACTERS]))))))
-
-
-def cut_rows(cells: pa.ChunkedArray) -> np.ndarray:
-    if cells.nbytes <= TEXT_CHARACTERS or is_numeric(cells):
-        return np.zeros(0, dtype=int)
-    long = np.flatnonzero(pc.binary_length(cells).to_numpy() > TEXT_CHARACTERS)
-    return long[pc.utf8_length(cells.take(long)).to_numpy() > TEXT_CHARACTERS] if len(long) else long
-
-
-def _irregular_rows(texts: pa.StringArray) -> np.ndarray:
-    """Those that lower case alone does not fold. A regular expression takes five times as long to tell."""
-    offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
-    if offsets[0] == offsets[-1]:
-        return np.zeros(0, dtype=int)
-    content = np.frombuffer(texts.buffers()[2], np.int8, offsets[-1] - offsets[0], offsets[0])
-    is_odd, is_space = (content < _SPACE) | (content == _DELETE), content == _SPACE  # signed, so not ASCII is below
-    is_odd[1:] |= is_space[1:] & is_space[:-1]
-    filled = np.flatnonzero(sizes := np.diff(offsets))
-    firsts, sizes = offsets[filled] - offsets[0], sizes[filled]
-    is_irregular = is_space[firsts] | is_space[firsts + sizes - 1] | (sizes > TEXT_CHARACTERS)
-    return filled[is_irregular | np.logical_or.reduceat(is_odd, firsts) if is_odd.any() else is_irregular]
-
-
-def _fold_texts(texts: pa.StringArray) -> pa.StringArray:
-    lowered = pc.ascii_lower(texts)
-    if not len(rows := _irregular_rows(texts)):
-        return lowered
-    is_irregular = np.zeros(len(texts), dtype=bool)
-    is_irregular[rows] = True
-    folded = [fold(text[:TEXT_CHARACTERS]) for text in texts.take(rows).to_pylist()]
-    return pc.replace_with_mask(lowered, pa.array(is_irregular), pa.array(folded, pa.string()))
-
-
-def _parse_block(cells: pa.ChunkedArray) -> Categorical:
-    codes, distinct = factorize(pa.chunked_array([_fold_texts(one) for one in as_strings(cells).chunks], pa.string()))
-    return Categorical(codes, distinct.to_pylist())
-
-
-def parse_texts(cells: pa.ChunkedArray, run: Callable = map) -> Categorical:
-    """Most texts are distinct, so those in plain ASCII are folded in bulk, and repeats are sought only in a block."""
-    texts, *others = run(_parse_block, [cells[rows] for rows in gen_batches(max(len(cells), 1), _BLOCK_ROWS)])
-    codes = [texts.codes]
-    for block in others:
-        codes.append(block.codes + len(texts.categories))
-        texts.categories += block.categories
-    return Categorical(np.concatenate(codes), texts.categories)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from selector.model.saved import Saved, Weight
+from selector.model.saved import Saved, Weight, require
 from selector.options import Kind
 
 DAY = 86_400
@@ -24,6 +24,13 @@ class Column(Saved, frozen=True):
     zone: Annotated[int, Meta(ge=-5 * DAY, le=5 * DAY)] | None = None  # seconds east of UTC, if the dates named one
     words: Weight = 0.0  # in an average cell of text
     is_list: bool = False  # a text whose words are ticked options, in any order
+    strips_markup: bool = False
+    # For Chinese text: characters, and their other forms. Saved, so that no new dictionary changes an answer.
+    traditional: str = ""
+    simplified: str = ""
+
+    def __post_init__(self) -> None:
+        require(len(self.traditional) == len(self.simplified), "its Chinese characters do not pair up")
 
     @property
     def is_used(self) -> bool:

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from selector.errors import ClassifyError, listing, plural, quote
-from selector.model.columns.categories import TEXT_CHARACTERS, cut_rows, merge_spellings, parse_lists, parse_texts
+from selector.model.columns.categories import merge_spellings
 from selector.model.columns.cells import LONGEST_VALUE, Rows, as_strings
 from selector.model.columns.column import Column, positions_of, used
 from selector.model.columns.dates import parse_dates
 from selector.model.columns.numbers import parse_numbers
+from selector.model.columns.texts import TEXT_CHARACTERS, cut_rows, parse_lists, parse_texts
 from selector.model.columns.values import Categorical, Values
 from selector.report import Notice, NoticeCode, notice
 from selector.spelling import fold
@@ -64,7 +65,7 @@ def match_columns(
         found = f"It has {listing(names, 10)}." if has_header else "It has no header row to name its columns."
         raise ClassifyError(
             f"{file} lacks {plural(len(missing), 'column')} that the model needs: {listing(missing, 10)}. {found} "
-            "Add or rename the column, or fit again with --ignore for it."
+            "Add or rename the column (a command takes --rename THEIRS=OURS), or fit again with --ignore for it."
         )
     return tuple(positions[fold(name)] for name in wanted)
 
@@ -107,7 +108,7 @@ class Parser:
         for position, column in zip(self._categorical, parsed, strict=True):
             values[position] = column
         for position in self.texts:
-            if len(cut := cut_rows(cells := rows.column(position))):
+            if len(cut := cut_rows(cells := rows.column(position), self.columns[position])):
                 unused.add(self.names[position], cut, cells, rows.places)
         return values, unused
 
@@ -121,5 +122,6 @@ class Parser:
 
     def _parse_strings(self, rows: Rows, position: int, run: Callable) -> Categorical:
         if (column := self.columns[position]).kind == "text":
-            return parse_lists(rows.column(position)) if column.is_list else parse_texts(rows.column(position), run)
+            cells = rows.column(position)
+            return parse_lists(cells) if column.is_list else parse_texts(cells, column, run)
         return merge_spellings(*rows.factorize(position))

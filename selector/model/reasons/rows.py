@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import islice
 
 import numpy as np
 
 from selector.model.columns.cells import as_strings
+from selector.model.columns.column import Column
 from selector.model.features.terms import TermCounter
 from selector.model.learners.base import Contributions
 from selector.model.learners.neighbors import KNeighbors
 from selector.model.model import Answers, Model
 from selector.model.reasons.interactions import describe_cell
+from selector.model.reasons.quoting import TypedText
 from selector.model.reasons.words import is_readable, word_contributions
 
 _MAX_ROWS, _MAX_CELLS = 5_000, 500_000  # in a batch
@@ -53,23 +56,32 @@ def _nearest_rows(model: Model, knn: KNeighbors, answers: Answers, count: int) -
 
 
 def _candidates(model: Model, answers: Answers, count: int) -> Iterator[list[tuple[float, str]]]:
-    """For each row, its strongest cells and all its words."""
+    """For each row, its strongest cells and words."""
     inputs, names, counter = answers.inputs, model.parser.names, model.encoders[TermCounter]
     assert inputs.rows is not None
     found = model.learner.contributions(inputs.X, answers.predicted)
     combined = _combinations(model, found)
     strongest = np.argsort(-found.columns, axis=1, kind="stable")[:, :count]
-    cells = {column: as_strings(inputs.rows.column(column)).to_pylist() for column in np.unique(strongest).tolist()}
+    shown = {*np.unique(strongest).tolist(), *counter.sources}
+    cells = {column: as_strings(inputs.rows.column(column)).to_pylist() for column in shown}
     texts = zip(found.terms, counter.sources, counter.vocabularies, inputs.X[TermCounter], strict=False)
     words = {
-        names[column]: word_contributions(vocabulary, inputs.values[column].strings(), counts, terms)
+        column: word_contributions(vocabulary, inputs.values[column].strings(), counts, terms)
         for terms, column, vocabulary, counts in texts
     }
     for row, columns in enumerate(strongest.tolist()):
         candidates = [(found.columns[row, column], _cell(names[column], cells[column][row])) for column in columns]
-        for name, by_row in words.items():
-            candidates += [(push, f"{name}: {word}") for word, push in by_row[row].items() if is_readable(word)]
+        for column, by_row in words.items():
+            candidates += islice(_quoted(by_row[row], cells[column][row], model.columns[column]), count)
         yield candidates + combined[row]
+
+
+def _quoted(pushes: dict[str, float], cell: str, column: Column) -> Iterator[tuple[float, str]]:
+    """The strongest first."""
+    text = TypedText(cell, column)
+    for word in sorted(filter(is_readable, pushes), key=lambda word: -pushes[word]):
+        if typed := text.quote(word):
+            yield pushes[word], f"{column.name}: {typed}"
 
 
 def _combinations(model: Model, found: Contributions) -> dict[int, list[tuple[float, str]]]:

@@ -1,48 +1,14 @@
 """Give the contributions of terms (tokens, pairs, n-grams) to the whole words that they came from."""
 
-import re
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from selector.model.features.vocabulary import Occurrences, Vocabulary
-from selector.spelling import HAN, UNSPACED
-
-_HAN = re.compile(f"[{HAN}]")
-_UNSPACED = re.compile(UNSPACED)
-
-
-@lru_cache(maxsize=1 << 16)
-def _script(token: str) -> str:
-    """Empty for a token that is a word already; else its script, since a change of script ends a word."""
-    if not _UNSPACED.match(token):
-        return ""
-    return "HAN" if _HAN.match(token) else unicodedata.name(token[0], "?").split()[0].split("-")[0]
-
-
-def _cut_chinese(text: str) -> list[str]:
-    """rjieba is installed only where it has a wheel. Elsewhere, a reason is a single character."""
-    try:
-        import rjieba
-    except ImportError:
-        return list(text)
-    return rjieba.cut(text)
-
-
-def _whole_words(tokens: list[str]) -> Iterator[tuple[str, int]]:
-    """Each word, and how many tokens it takes."""
-    for script, run in groupby(tokens, _script):
-        if not script:
-            yield from ((token, 1) for token in run)
-        elif script == "HAN":
-            yield from ((word, len(word)) for word in _cut_chinese("".join(run)))
-        else:
-            word = "".join(run)
-            yield word, len(word)
+from selector.model.reasons.segmentation import known_words
 
 
 @lru_cache(maxsize=1 << 16)
@@ -72,7 +38,7 @@ def _token_contributions(vocabulary: Vocabulary, terms: Occurrences, each: spars
 def word_contributions(
     vocabulary: Vocabulary, documents: list[str], counts: sparse.csr_array, contributions: sparse.csr_array
 ) -> list[dict[str, float]]:
-    """For each document, its words with their contributions, which add up to the row of `contributions`."""
+    """For each document, the words that the model knows, with their parts of its row of `contributions`."""
     contributions = sparse.csr_array(
         (contributions.data, contributions.indices, contributions.indptr), shape=counts.shape
     )
@@ -83,11 +49,11 @@ def word_contributions(
     terms = vocabulary.locate(documents)
     running = np.append(0, np.cumsum(_token_contributions(vocabulary, terms, each))).tolist()
     tokens, starts = terms.tokens.words.take(terms.tokens.ids).to_pylist(), terms.tokens.starts.tolist()
-    found = []
-    for position, stop in pairwise(starts):
+    is_known, is_known_pair, found = (terms.words >= 0).tolist(), (terms.pairs >= 0).tolist(), []
+    for start, stop in pairwise(starts):
         words: dict[str, float] = {}
-        for word, length in _whole_words(tokens[position:stop]):
-            words[word] = words.get(word, 0) + running[position + length] - running[position]
-            position += length
+        for own in known_words(tokens[start:stop], is_known[start:stop], is_known_pair[start:stop]):
+            word = "".join(tokens[start + own.start : start + own.stop])
+            words[word] = words.get(word, 0) + running[start + own.stop] - running[start + own.start]
         found.append(words)
     return found

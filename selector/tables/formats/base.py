@@ -37,6 +37,7 @@ class Batch:
 class Reader(ABC):
     layout: Layout
     about: dict[str, Any]
+    unit = "line"  # what a place counts
 
     def __init__(self, request: Request) -> None:
         self.request = request

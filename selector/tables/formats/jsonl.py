@@ -1,10 +1,11 @@
 """JSON Lines: one object a line."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
-from selector.errors import ClassifyError, quote
+from selector.errors import ClassifyError, listing, quote
 from selector.limits import MB
 from selector.spelling import fold
 from selector.tables.formats.base import Batch, Reader, Request
@@ -13,9 +14,10 @@ from selector.tables.formats.text import Text
 from selector.tables.irregular import IrregularRows
 from selector.tables.layouts.layout import Layout
 from selector.tables.names import check_width, unique_names
+from selector.tables.nested import flattener
 
 # Numbers stay as typed, so that the labels 1.1 and 1.10 stay apart.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
 
 def _as_typed(value: Any) -> str:
@@ -25,10 +27,17 @@ def _as_typed(value: Any) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()  # JSON allows lone surrogates
 
 
+def _is_table(value: Any) -> bool:
+    return isinstance(value, list) and len(value) > 1 and all(isinstance(item, dict) for item in value)
+
+
 class JsonLinesReader(Reader):
+    format = "JSON Lines"
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.text = Text(request)
+        self._wrapped = self._wrapped_rows()
         self.positions: dict[str, int] = {}
         by_folded: dict[str, int] = {}
         names: list[str] = []
@@ -45,14 +54,31 @@ class JsonLinesReader(Reader):
         if not names:
             raise ClassifyError(f"{self.file} is empty: it has no rows to read.")
         self.layout = Layout(unique_names(names, self.file), notices=self.text.notices(" ".join(names)))
-        self.about = {"format": "JSON Lines", "encoding": self.text.encoding}
+        self.about = {"format": self.format, "encoding": self.text.encoding}
 
-    def _records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
         return ((number, self._parse(line, number)) for number, line in self.text.lines())
+
+    def _wrapped_rows(self) -> list[dict[str, Any]] | None:
+        """The list in a file that is one object, such as {"count": 2, "results": [{…}, {…}]}."""
+        first = [record for _, record in islice(self.objects(), 2)]
+        if len(first) != 1 or any(map(self.request.expected.has_name, first[0])):
+            return None
+        lists = {key: value for key, value in first[0].items() if _is_table(value)}
+        if len(lists) > 1:
+            raise ClassifyError(f"{self.file} holds several lists of rows: {listing(lists)}. Save one by itself.")
+        if lists:
+            self.format, self.unit = "JSON", "item"
+        return next(iter(lists.values()), None)
+
+    def _records(self) -> Iterator[tuple[int, Mapping[str, Any]]]:
+        flatten = flattener((*self.request.expected.names, self.request.expected.target))
+        objects = enumerate(self._wrapped, 1) if self._wrapped else self.objects()
+        return ((place, flatten(record)) for place, record in objects)
 
     def _parse(self, line: str, number: int) -> dict[str, Any]:
         try:
-            record = _DECODER.decode(line)
+            record = DECODER.decode(line)
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
@@ -62,7 +88,7 @@ class JsonLinesReader(Reader):
             )
         return record
 
-    def _row(self, record: dict[str, Any]) -> list[str]:
+    def _row(self, record: Mapping[str, Any]) -> list[str]:
         if len({self.positions[key] for key in record}) < len(record):
             unique_names(list(record), self.file)
         row = [""] * len(self.layout.names)

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 import chardet
@@ -39,10 +40,11 @@ class Text:
                 f"--encoding: {quote(name)} is not a known encoding. Try utf-8, gb18030 or cp1252."
             ) from None
         self.is_utf8 = self.encoding in ("ascii", "utf-8", "utf-8-sig")
+        self.is_unicode = self.encoding.startswith(("ascii", "utf"))
 
     def notices(self, top: str) -> list[Notice]:
         """A few accented letters can be guessed wrong, so show what the guess made of some in `top`."""
-        if self.request.options.encoding or self.encoding.startswith(("ascii", "utf")):
+        if self.request.options.encoding or self.is_unicode:
             return []
         word = re.search(r"\w{0,10}[^\x00-\x7f]{1,10}\w{0,10}", top[:MB])
         example = f", giving words such as {quote(word[0])}" if word else ""
@@ -61,7 +63,7 @@ class Text:
         if guess is None:
             raise ClassifyError(
                 f"{self.request.file} is not a table: it holds binary data. Give a CSV, TSV, xlsx, xls, ods, "
-                "Parquet or JSON Lines file, or name its --encoding if it is text."
+                "Parquet or JSON file, or name its --encoding if it is text."
             )
         return guess
 
@@ -72,12 +74,17 @@ class Text:
             return {}
         return {"include_encodings": [trained, *_UNICODE], "no_match_encoding": trained}
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Each line that is neither blank nor skipped, with its number."""
+    @contextmanager
+    def opened(self) -> Iterator[IO[str]]:
         with (
             self.request.open() as stream,
             io.TextIOWrapper(stream, "utf-8-sig" if self.is_utf8 else self.encoding) as text,
         ):
+            yield text
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line that is neither blank nor skipped, with its number."""
+        with self.opened() as text:
             number = 0
             try:
                 for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_BYTES), ""), 1):

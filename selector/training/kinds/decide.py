@@ -83,7 +83,9 @@ def _as_declared(name: str, cells: pa.ChunkedArray, kind: Kind) -> Column:
     """Sentences are text even where they are stored as categories, which is often done only to save memory."""
     if kind == "category" and not is_numeric(cells) and (column := as_words(name, cells)).kind != "id":
         return column
-    return Column(name, kind, "the index of a data frame" if kind == "id" else "declared so by the data")
+    if kind == "text":
+        return as_words(name, cells, is_text=True)
+    return Column(name, kind, "it names the rows" if kind == "id" else "declared so by the data")
 
 
 def _sample(cells: pa.Table) -> pa.Table:

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.errors import plural
-from selector.model.columns.categories import parse_categories, split_options
+from selector.model.columns.categories import parse_categories
 from selector.model.columns.cells import is_numeric
 from selector.model.columns.column import Column
+from selector.model.columns.texts import split_options
 from selector.spelling import fold
 
 _MAX_OPTIONS, _MIN_OPTIONS, _LONGEST_OPTION, _LONGEST_LIST = 100, 3, 80, 2_000

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
+from msgspec.structs import replace
 
 from selector.errors import listing, plural
-from selector.model.columns.categories import parse_categories
-from selector.model.columns.cells import as_strings
+from selector.model.columns.categories import category_key, parse_categories
 from selector.model.columns.column import Column, used
+from selector.model.columns.markup import visible_text
+from selector.model.columns.values import Categorical
 from selector.spelling import UNSPACED, fold
+from selector.training.kinds.chinese import chinese_forms
 
 HARDLY_REPEATS = 0.9  # distinct values over rows
 MIN_ID_ROWS, MIN_PHONE_DIGITS = 5, 7
@@ -63,12 +65,20 @@ def _are_descriptions(values: Sequence[str]) -> bool:
 
 
 def as_words(name: str, cells: pa.ChunkedArray, is_text: bool = False, category_reason: str = "") -> Column:
-    parsed = parse_categories(pc.utf8_slice_codeunits(as_strings(cells), 0, _JUDGED_CHARACTERS))
+    parsed = parse_categories(cells, lambda cell: category_key(visible_text(cell)[:_JUDGED_CHARACTERS]))
+    column = _kind_of_words(name, parsed, is_text, category_reason)
+    if column.kind != "text":
+        return column
+    traditional, simplified = chinese_forms(parsed.categories)
+    return replace(column, strips_markup=True, traditional=traditional, simplified=simplified)
+
+
+def _kind_of_words(name: str, parsed: Categorical, is_text: bool, category_reason: str) -> Column:
     values, rows = [value for value in parsed.categories if value], int((~parsed.is_empty()).sum())
     some = values[:: len(values) // _JUDGED_VALUES + 1] or [""]
     words, variety = sum(map(_count_words, some)) / len(some), len(values) / max(rows, 1)
     reason = f"free text, about {plural(max(round(words), 1), 'word')} a cell"
-    text = Column(name, "text", reason, words=words * rows / len(cells))
+    text = Column(name, "text", reason, words=words * rows / len(parsed.codes))
     if is_text:
         return text
     if variety >= HARDLY_REPEATS and rows >= MIN_ID_ROWS and named_like_an_id(name) and words < _MAX_ID_WORDS:

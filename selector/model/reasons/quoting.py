@@ -1,0 +1,50 @@
+"""A folded word, as it was typed in its cell."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from selector.model.columns.column import Column
+from selector.model.columns.texts import readable_text, simplify
+from selector.spelling import UNSPACED, fold
+
+_LETTER = re.compile(rf"(?!{UNSPACED})[^\W_]")
+_JOINS_THE_ONE_BEFORE = re.compile("[\uff9e\uff9f\u1160-\u11ff]")  # half-width voicing marks, and Hangul's later parts
+
+
+@lru_cache(maxsize=1 << 16)
+def _fold(cluster: str) -> str:
+    return fold(cluster).replace("’", "'") or " "
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M" or bool(_JOINS_THE_ONE_BEFORE.match(character))
+
+
+class TypedText:
+    def __init__(self, cell: str, column: Column) -> None:
+        self._typed = typed = readable_text(cell, column)
+        # For each folded character, where its cluster (a letter with its marks) starts and stops in the typed text.
+        self._starts: Sequence[int] = range(len(typed))
+        self._stops: Sequence[int] = range(1, len(typed) + 1)
+        self._folded = typed.lower()
+        if not typed.isascii():
+            bounds = [0, *(at for at in range(1, len(typed)) if not _is_mark(typed[at])), len(typed)]
+            clusters = [(start, stop, _fold(typed[start:stop])) for start, stop in pairwise(bounds)]
+            self._folded = simplify("".join(folded for _, _, folded in clusters), column)
+            self._starts = [start for start, _, folded in clusters for _ in folded]
+            self._stops = [stop for _, stop, folded in clusters for _ in folded]
+
+    def _is_inside_a_word(self, at: int) -> bool:
+        return at > 0 and bool(_LETTER.match(self._folded, at - 1) and _LETTER.match(self._folded, at))
+
+    def quote(self, word: str) -> str | None:
+        """None where its characters stand apart, and so are no word."""
+        at = -1
+        while (at := self._folded.find(word, at + 1)) >= 0:
+            if not (self._is_inside_a_word(at) or self._is_inside_a_word(at + len(word))):
+                return self._typed[self._starts[at] : self._stops[at + len(word) - 1]]
+        return None

@@ -1,0 +1,56 @@
+"""Objects inside objects, as columns with dotted names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from selector.errors import ClassifyError, quote
+from selector.spelling import fold
+
+_LONGEST_PATH = 200  # characters; each column below an object repeats its name
+
+
+def is_inside(name: str, parent: str) -> bool:
+    return fold(name).startswith(f"{fold(parent)}.")
+
+
+class Flattener:
+    """An object that is itself one of the `wanted` columns stays whole, as a model of format 1 learned it."""
+
+    def __init__(self, wanted: Iterable[str] = ()) -> None:
+        self._wanted = {fold(name): name for name in wanted}
+        self._inside: dict[str, list[str]] = defaultdict(list)
+        for key, name in self._wanted.items():
+            for dot in (position for position, character in enumerate(key[:_LONGEST_PATH]) if character == "."):
+                self._inside[key[:dot]].append(name)
+
+    @property
+    def wants_nested(self) -> bool:
+        return bool(self._inside)
+
+    def _cells(self, record: Mapping[Any, Any], path: str) -> Iterator[tuple[str, Any]]:
+        for key, value in record.items():
+            name = f"{path}{key}"
+            may_open = (value is None or isinstance(value, dict)) and len(name) < _LONGEST_PATH
+            if not may_open or fold(name) in self._wanted:
+                yield name, value
+            elif value:
+                yield from self._cells(value, f"{name}.")
+            else:
+                yield from ((own, None) for own in self._inside.get(fold(name), [name]))
+
+    def __call__(self, record: Mapping[Any, Any]) -> Mapping[Any, Any]:
+        if not (self.wants_nested or dict in map(type, record.values())):
+            return record
+        flat: dict[str, Any] = {}
+        for name, value in self._cells(record, ""):
+            if value is not None and flat.get(name) is not None:
+                raise ClassifyError(f"A row has {quote(name)} twice: as a key, and inside an object. Rename one.")
+            flat[name] = flat.get(name) if value is None else value
+        return flat
+
+
+@lru_cache(maxsize=16)
+def flattener(wanted: tuple[str, ...]) -> Flattener:
+    return Flattener(wanted)
