@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-embeddings lint
 
 demo: .venv/installed
 	$(BIN)/classify fit examples/wine.csv
@@ -9,7 +9,10 @@ demo: .venv/installed
 	$(BIN)/classify explain
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal --ignore tests/embeddings
+
+test-embeddings: .venv/installed-embeddings
+	$(BIN)/pytest -q tests/embeddings
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -26,3 +29,7 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@ .venv/installed
+
+.venv/installed-embeddings: .venv/installed-dev
+	$(BIN)/pip install --quiet --editable ".[embeddings]"
+	touch $@

@@ -24,6 +24,7 @@ from selector.model.columns.cells import Rows
 from selector.model.columns.conventions import Conventions
 from selector.model.columns.parser import match_columns
 from selector.model.decision import TradeOffs
+from selector.model.features.embeddings import TextEmbedder
 from selector.model.features.matrix import MatrixScaler
 from selector.model.model import Answers, Model
 from selector.model.reasons.rows import batch_rows, reasons
@@ -42,6 +43,7 @@ from selector.workflows import threshold
 from selector.workflows.evaluate import EvaluateOptions, conclude
 from selector.workflows.in_memory import Beside, as_column, fit_in_memory, score_in_memory
 from selector.workflows.new_data import InputChecks
+from selector.workflows.predict import PredictOptions
 
 _ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 _KINDS = ("number", "category", "text", "date", "ignored")
@@ -69,6 +71,7 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         time_limit: float | None = None,
         time: str | None = None,
         kinds: Mapping[str, Kind] | None = None,
+        embeddings: str | os.PathLike[str] | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -80,6 +83,7 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         self.time_limit = time_limit
         self.time = time
         self.kinds = kinds
+        self.embeddings = embeddings
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -101,7 +105,10 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
             )
         for name, kind in kinds.items():
             _check_choice(f"kinds[{name!r}]", kind, _KINDS)
+        if not isinstance(self.embeddings, str | os.PathLike | None):
+            raise ClassifyError('embeddings must be None, "auto", or the name or folder of an encoder.')
         return FitOptions(
+            embeddings=None if self.embeddings is None else os.fspath(self.embeddings),
             kinds=dict(kinds),
             time=self.time,
             algorithm=self.algorithm,
@@ -180,13 +187,16 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
             check_is_fitted(self)
         return self._model
 
-    def _answer(self, X: Any) -> Answers:
-        if (model := self._fitted()).takes_a_matrix:
+    def _answer(self, X: Any, novelty: bool = False) -> Answers:
+        model = self._fitted()
+        if novelty:
+            model.check_novelty()
+        if model.takes_a_matrix:
             return model.answer(as_csr(validate_data(self, X, reset=False, **_ARRAYS)))
-        return model.answer(self._rows(X))
+        return model.answer(self._rows(X), novelty=novelty)
 
-    def _answer_and_warn(self, X: Any) -> Answers:
-        answers = self._answer(X)
+    def _answer_and_warn(self, X: Any, novelty: bool = False) -> Answers:
+        answers = self._answer(X, novelty)
         if not self._model.state.python.is_array:
             _warn(InputChecks.of_answers(self._model, answers).notices(self._model, _ROW), stacklevel=4)
         return answers
@@ -195,11 +205,19 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         """Calibrated probabilities, in the order of `classes_`."""
         return self._answer_and_warn(X).probabilities[:, self._order]
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Labels, by the decision rule. Under a rule that answers only sure rows, the others get None."""
-        answers = self._answer_and_warn(X)
+    def predict(self, X: Any, *, max_novelty: float | None = None) -> np.ndarray:
+        """Labels, by the decision rule. A row that the rule leaves unanswered, or over `max_novelty`, gets None."""
+        _check_number("max_novelty", max_novelty, 1)
+        answers = self._answer_and_warn(X, novelty=max_novelty is not None)
         labels = self.classes_[np.argsort(self._order)[answers.predicted]]
-        return np.where(answers.is_answered, labels, np.array(None)) if answers.min_confidence else labels
+        if not answers.min_confidence and max_novelty is None:
+            return labels
+        is_answered = answers.is_answered & ~PredictOptions(max_novelty=max_novelty).is_unfamiliar(answers)
+        return np.where(is_answered, labels, np.array(None))
+
+    def novelty(self, X: Any) -> np.ndarray:
+        """For each row, the share of held-out training texts that looked more familiar."""
+        return np.asarray(self._answer(X, novelty=True).novelty)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. A row that gets no answer is not right."""
@@ -318,6 +336,7 @@ class FlowchartClassifier(ClassifierMixin, BaseEstimator):
         state, parameters = self._model.state, self.get_params()
         if not isinstance(self.random_state, Integral | None):
             parameters["random_state"] = state.training.seed
+        parameters["embeddings"] = self.embeddings and os.fspath(self.embeddings)
         state = replace(state, python=replace(state.python, parameters=parameters))
         return modelfile.ModelFile.pack(self._model.report, state).__reduce__()
 
@@ -360,6 +379,8 @@ def _as_labels(y: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
 def from_file(file: modelfile.ModelFile) -> FlowchartClassifier:
     model, settings = Model.from_file(file), dict(file.report["settings"])
     chosen = {name: settings[name] for name in ("algorithm", "extended", "multiclass", "metric", "good_enough")}
+    if encoder := model.encoders[TextEmbedder].state.encoder:
+        chosen["embeddings"] = encoder.name
     with file.refusing_damage():
         estimator = FlowchartClassifier(
             **(model.state.python.parameters or chosen | {"random_state": settings["seed"]})

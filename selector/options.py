@@ -50,6 +50,7 @@ class FitOptions:
     seed: int = 0
     jobs: int | None = None
     memory: int = DEFAULT_MEMORY
+    embeddings: str | None = None
     suspects: bool = False
 
     @property

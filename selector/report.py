@@ -10,7 +10,7 @@ NoticeCode = Literal[
     "no-target", "sampled", "time-limit", "score-outdated", "unsure", "formula",
     "merged-cells", "uncalculated-cells", "long-text", "several-labels", "label-spelling", "second-target",
     "subjects", "learned-rows", "score-fallen", "unscored-classes", "comment-rows", "unweighted",
-    "decision-outdated", "unanswered-classes", "skipped-files", "unknown-words", "unfamiliar", "embeddings",
+    "decision-outdated", "unanswered-classes", "skipped-files", "unknown-words", "unfamiliar", "embeddings-unused",
 ]  # fmt: skip
 
 
@@ -202,6 +202,12 @@ class Update(TypedDict):
     text: str
 
 
+class EmbeddingsEntry(TypedDict):
+    encoder: str
+    revision: str | None
+    share: float
+
+
 class Settings(TypedDict):
     metric: str
     good_enough: float
@@ -238,6 +244,8 @@ class Report(Assessment):
     effects: NotRequired[list[ColumnEffect]]
     pairs: NotRequired[list[Pair]]
     extended_gain: NotRequired[float | None]  # that --extended is expected to bring, if any
+    embeddings: NotRequired[EmbeddingsEntry | None]
+    suggests_embeddings: NotRequired[bool]
     provenance: NotRequired[Provenance]
 
 

@@ -200,3 +200,21 @@ def training_set(y, numbers=(), texts=()):
     n_classes = int(y.max()) + 1
     X = fit_encoders(columns, values, n_classes)
     return TrainingSet(X, y, n_classes, fit_blocks(X, len(y)), not len(numbers), 0, "ovr", Workers())
+
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+THINGS = {
+    "animals": "dog horse rabbit goat sheep lion tiger monkey cow donkey zebra wolf",
+    "fruit": "banana mango cherry pear grape lemon melon plum peach apricot papaya strawberry",
+    "vehicles": "truck bus tractor van train bicycle taxi tram scooter motorcycle jeep ambulance",
+}
+
+
+def sightings(which=slice(6)):
+    """No thing is named twice, so only what a word means can tell its class."""
+    rows = [
+        (f"this morning I saw the {thing}", label)
+        for label, things in THINGS.items()
+        for thing in things.split()[which]
+    ]
+    return pd.DataFrame(rows, columns=["text", "label"])

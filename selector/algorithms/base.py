@@ -89,6 +89,7 @@ class Continuation(Protocol):
 class Algorithm(ABC):
     name: ClassVar[str]
     supports_ovo: ClassVar[bool] = False
+    supports_embeddings: ClassVar[bool] = False
     supports_weights: ClassVar[bool] = True
     can_stream: ClassVar[bool] = False  # else it learns from a sample of data that does not fit in memory
     can_update: ClassVar[bool] = False  # through `resume`

@@ -37,7 +37,7 @@ def _best_shares(results: list[CVResult], y: np.ndarray, sample_weight: np.ndarr
 
 class Blending(Algorithm):
     name = BLEND
-    supports_ovo = can_stream = remembers_rows = True  # as far as its members do
+    supports_ovo = supports_embeddings = can_stream = remembers_rows = True  # as far as its members do
 
     def __init__(self, algorithms: Mapping[str, Algorithm]) -> None:
         self.algorithms = algorithms

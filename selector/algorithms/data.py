@@ -7,8 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from selector.algorithms.feature_sets import FeatureSet
-from selector.model.features.base import Blocks, Encoded, Matrix
+from selector.model.features.base import Block, Blocks, Encoded, Matrix
+from selector.model.features.embeddings import Embeddings
 from selector.model.features.interactions import Interactions
+from selector.model.features.terms import TermCounter
 from selector.model.features.union import FeatureUnion
 from selector.model.learners.multiclass import count_binary_models
 from selector.options import Multiclass
@@ -51,6 +53,17 @@ def rank_within_class(y: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.
 
 
 @dataclass
+class LabelNames:
+    """A row for each class, whose text is its label."""
+
+    X: Encoded
+    are_words: np.ndarray  # not a number or a letter
+
+    def of(self, classes: np.ndarray) -> "LabelNames":
+        return LabelNames(self.X.take(classes), self.are_words[classes])
+
+
+@dataclass
 class TrainingSet:
     """Every class from 0 to `n_classes - 1` occurs in `y`."""
 
@@ -64,6 +77,8 @@ class TrainingSet:
     workers: Workers
     stream: Stream | None = None  # all the rows, when `X` is a sample
     interactions: Interactions | None = None  # once they have been sought in these rows
+    embedding_share: float = 0.0  # of a text's squared norm; its terms have the rest
+    label_names: LabelNames | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -77,10 +92,22 @@ class TrainingSet:
     def has_few_texts(self) -> bool:
         return self.is_text and len(self) < _FEW_TEXTS_A_CLASS * self.n_classes
 
+    @property
+    def _squared_norm_of_terms(self) -> float:
+        """Of one text's TF-IDF, where words have 1 and n-grams up to as much."""
+        vocabularies = self.X.encoders[TermCounter].vocabularies
+        return 1 + sum(one.ngram_weight**2 for one in vocabularies) / max(len(vocabularies), 1)
+
     def features(self, wanted: FeatureSet, weighted: bool = True) -> FeatureUnion:
-        weight = _TABLE_WEIGHT_BESIDE_TEXT if self.is_text and weighted else 1.0
+        def weight_of(block: Block) -> float:
+            if isinstance(block, Embeddings):
+                return (self._squared_norm_of_terms * self.embedding_share) ** 0.5
+            if block.term_widths:
+                return (1 - self.embedding_share) ** 0.5
+            return _TABLE_WEIGHT_BESIDE_TEXT if self.is_text and weighted else 1.0
+
         blocks = [self.blocks[kind] for kind in wanted]
-        return FeatureUnion([(block, 1.0 if block.term_widths else weight) for block in blocks], self.X.encoders)
+        return FeatureUnion([(block, weight) for block in blocks if (weight := weight_of(block))], self.X.encoders)
 
     def matrix(self, wanted: FeatureSet) -> Matrix:
         return self.features(wanted).transform(self.X)

@@ -11,6 +11,7 @@ from scipy import sparse
 from selector.algorithms import stacking
 from selector.algorithms.base import Parameters
 from selector.algorithms.data import TrainingSet
+from selector.algorithms.embeddings import with_label_names, with_share
 from selector.algorithms.feature_sets import PLAIN, WITH_SPLINES
 from selector.algorithms.interactions.trial import with_pairs
 from selector.algorithms.linear import as_float64, fit_in_batches, make_linear
@@ -30,6 +31,7 @@ _TINY = 1e-9
 
 _WORKING_SET_CLASSES, _WORKING_SET_ROWS = 20, 3_000
 _NEAR_ROWS_A_POSITIVE, _NEAR_ROWS, _NEAR_ROWS_IN_ALL = 4, (30, 300), 100_000
+_NEAR_ROWS_WITH_EMBEDDINGS = 60
 _SMALL_VIOLATION = 0.2
 _ROWS_AN_ADDED_ONE = 3
 
@@ -47,7 +49,8 @@ def suits_dual(data: TrainingSet) -> bool:
 
 
 def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
-    features = with_pairs(data, parameters).features(WITH_SPLINES if parameters["splines"] else PLAIN)
+    data = with_label_names(with_share(with_pairs(data, parameters), parameters))
+    features = data.features(WITH_SPLINES if parameters["splines"] else PLAIN)
     matrix, first_term = as_float64(features.transform(data.X)), features.first_term
     if parameters.get("text_weight") == 0:
         matrix = matrix[:, :first_term]
@@ -85,7 +88,11 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
 
 def _near_rows(data: TrainingSet) -> int | None:
     """The least that a working set starts with; None where a model learns from all rows."""
-    if data.n_classes < _WORKING_SET_CLASSES or len(data) < _WORKING_SET_ROWS:
+    if data.n_classes < _WORKING_SET_CLASSES:
+        return None
+    if data.embedding_share:  # each row then costs ten times as much
+        return _NEAR_ROWS_WITH_EMBEDDINGS
+    if len(data) < _WORKING_SET_ROWS:
         return None
     return int(np.clip(_NEAR_ROWS_IN_ALL // data.n_classes, *_NEAR_ROWS))
 

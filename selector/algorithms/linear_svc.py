@@ -6,6 +6,7 @@ import numpy as np
 
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import TrainingSet
+from selector.algorithms.embeddings import SHARE, attempt_embeddings
 from selector.algorithms.feature_sets import MIN_SPLINE_ROWS, PLAIN
 from selector.algorithms.interactions.trial import attempt_pairs, has_interactions, reusable_interactions
 from selector.algorithms.liblinear import fit_linear_svc, suits_dual
@@ -31,12 +32,13 @@ _DAMPED_TEXT_WEIGHT = 0.1
 _CLOSE_SHORTFALL = 0.1
 _C_FOR_FEW_TEXTS = 0.12  # times the root of the classes, since each model then has fewer positive rows
 _C_FOR_MANY_MODELS = 4  # times the first
+_C_WITH_EMBEDDINGS = 2  # times that of words, since the vectors of all texts are partly alike
 _CHUNK_MARGINS = 5_000_000
 
 
 class LinearSvc(Algorithm):
     name = "linear-svc"
-    supports_ovo = True
+    supports_ovo = supports_embeddings = True
 
     def tune(self, cv: CrossValidation) -> Trial:
         data, first = cv.data, cv.folds[0].train
@@ -63,6 +65,9 @@ class LinearSvc(Algorithm):
             search.attempt(start | {"term_weights": True})
         factor = _C_FACTOR_FOR_TEXT if data.is_text else _C_FACTOR
         search.climb("C", factor, _C_STEPS)
+        attempt_embeddings(search)
+        if SHARE in search.best.parameters:
+            search.climb("C", factor, _C_STEPS)
         if has_interactions(cv):
             attempt_pairs(search)
             if "pairs" in search.best.parameters:
@@ -73,8 +78,10 @@ class LinearSvc(Algorithm):
         return trial
 
     def _untuned(self, cv: CrossValidation, parameters: Parameters, why: str) -> Trial:
-        search = Search(fit_linear_svc, cv, in_turn=cv.data.n_classes > _MAX_CLASSES_BY_FOLD)
+        in_turn = cv.data.n_classes > _MAX_CLASSES_BY_FOLD
+        search = Search(fit_linear_svc, cv, in_turn=in_turn, has_few_rows=cv.data.has_few_texts)
         search.attempt(parameters)
+        attempt_embeddings(search, {"C": _C_WITH_EMBEDDINGS * parameters["C"]})
         trial = search.finish(self.name, "C")
         trial.notes.append(f"{why}, so C was not tuned.")
         return trial

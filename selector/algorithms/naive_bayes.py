@@ -9,11 +9,13 @@ from scipy import sparse
 
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import TrainingSet
+from selector.algorithms.embeddings import SHARE, attempt_embeddings, with_share
 from selector.algorithms.feature_sets import FeatureSet
 from selector.algorithms.search import Search
 from selector.model.features.base import Encoded
 from selector.model.features.bins import AboveMean
 from selector.model.features.categories import OneHot
+from selector.model.features.embeddings import EmbeddingsBySign
 from selector.model.features.matrix import SparseMagnitudes
 from selector.model.features.numbers import NumberScaler
 from selector.model.features.splines import Splines
@@ -21,10 +23,10 @@ from selector.model.features.terms import TfIdf, WordPresence
 from selector.model.learners.base import Learner
 from selector.model.learners.naive_bayes import NaiveBayes
 
-_BESIDE_GAUSSIANS: FeatureSet = (OneHot, SparseMagnitudes, WordPresence)
+_BESIDE_GAUSSIANS: FeatureSet = (OneHot, SparseMagnitudes, EmbeddingsBySign, WordPresence)
 _WITH_BINNED_NUMBERS: FeatureSet = (Splines, AboveMean, *_BESIDE_GAUSSIANS)
 # On few texts, whole words are too rare to count, and parts of words must help.
-_WITH_TF_IDF: FeatureSet = (Splines, AboveMean, OneHot, TfIdf)
+_WITH_TF_IDF: FeatureSet = (Splines, AboveMean, OneHot, EmbeddingsBySign, TfIdf)
 
 
 def _changed(learner: NaiveBayes, **changes: Any) -> NaiveBayes:
@@ -57,6 +59,7 @@ class _Counter:
 
 
 def fit_naive_bayes(data: TrainingSet, parameters: Parameters) -> NaiveBayes:
+    data = with_share(data, parameters)
     wanted = _BESIDE_GAUSSIANS if parameters["gaussian"] else _WITH_BINNED_NUMBERS
     features = data.features(_WITH_TF_IDF if parameters.get("tf_idf") else wanted, weighted=False)
     moments = np.zeros((data.n_classes, data.X[NumberScaler].shape[1] if parameters["gaussian"] else 0))
@@ -71,26 +74,27 @@ def fit_naive_bayes(data: TrainingSet, parameters: Parameters) -> NaiveBayes:
 class _CountedOnce:
     """Smoothing does not change the counts, so each fold is counted once."""
 
-    by_fold: dict[int, NaiveBayes] = field(default_factory=dict)
+    by_fold: dict[tuple[int, float], NaiveBayes] = field(default_factory=dict)
 
     def fit(self, data: TrainingSet, parameters: Parameters) -> NaiveBayes:
-        if id(data.y) not in self.by_fold:
-            self.by_fold[id(data.y)] = fit_naive_bayes(data, parameters)
-        return _changed(self.by_fold[id(data.y)], alpha=parameters["alpha"])
+        if (key := (id(data.y), parameters.get(SHARE, 0))) not in self.by_fold:
+            self.by_fold[key] = fit_naive_bayes(data, parameters)
+        return _changed(self.by_fold[key], alpha=parameters["alpha"])
 
 
 class Bayes(Algorithm):
     name = "naive-bayes"
-    can_update = True
+    can_update = supports_embeddings = True
 
     def tune(self, cv: CrossValidation) -> Trial:
-        search = Search(_CountedOnce().fit, cv, in_turn=True)
+        search = Search(_CountedOnce().fit, cv, in_turn=True, has_few_rows=cv.data.has_few_texts)
         start = {"alpha": 1.0, "gaussian": not cv.data.is_text}
         if cv.data.has_few_texts:  # on which tuning would only flatter its score
             search.attempt(start | {"tf_idf": True})
         else:
             search.attempt(start)
             search.climb("alpha", factor=0.25, steps=3)
+        attempt_embeddings(search)
         return search.finish(self.name, "alpha")
 
     def refit(self, data: TrainingSet, trial: Trial) -> tuple[NaiveBayes, Description]:

@@ -19,6 +19,10 @@ def selection_score(result: CVResult) -> float:
     return result.score - _LOG_LOSS_WEIGHT * result.log_loss
 
 
+def _smooth_score(result: CVResult) -> float:
+    return -result.log_loss
+
+
 def _is_clear_gain(result: CVResult, before: CVResult) -> bool:
     return selection_score(result) >= selection_score(before) + _CLEAR_GAIN
 
@@ -36,7 +40,7 @@ class _Candidate:
 
 class Search:
     """With `sample_rows`, candidates are compared on that many rows of the first fold, and only the best
-    goes through every fold."""
+    goes through every fold. With `has_few_rows`, the metric is too noisy to have any say."""
 
     def __init__(
         self,
@@ -44,8 +48,10 @@ class Search:
         cv: CrossValidation,
         sample_rows: int | None = None,
         in_turn: bool = False,
+        has_few_rows: bool = False,
     ) -> None:
         self.fit, self.cv, self.in_turn = fit, cv, in_turn
+        self._merit = _smooth_score if has_few_rows else selection_score
         self.sample = cv.folds[0].train.sample(sample_rows) if sample_rows else None
         self.tried: list[_Candidate] = []
 
@@ -76,7 +82,7 @@ class Search:
         first = self.cv.folds[0]
         scores = self.fit(first.train, parameters).decision_function(first.X_test)
         to_beat = self.best.result.class_scores[: len(scores), first.classes]
-        if selection_score(self.cv.score([scores])) > selection_score(self.cv.score([to_beat])):
+        if self._merit(self.cv.score([scores])) > self._merit(self.cv.score([to_beat])):
             self.tried.append(_Candidate(parameters, self._cross_validate(parameters, scores), None))
 
     def keep_if_clear_gain(self, name: str) -> None:
@@ -88,7 +94,7 @@ class Search:
 
     @property
     def best(self) -> _Candidate:
-        return max(self.tried, key=lambda candidate: selection_score(candidate.result))
+        return max(self.tried, key=lambda candidate: self._merit(candidate.result))
 
     def shortfall(self, parameters: Parameters) -> float:
         """How far a candidate is behind the best; infinite if there was no time to try it."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import EPOCH_SEED_STEP, Epoch, Fold, TrainingSet
+from selector.algorithms.embeddings import attempt_embeddings, with_share
 from selector.algorithms.feature_sets import MIN_SPLINE_ROWS, PLAIN, WITH_BIN_PAIRS, WITH_SPLINES
 from selector.algorithms.interactions.trial import attempt_pairs, has_interactions, reusable_interactions, with_pairs
 from selector.algorithms.linear import describe_binary_models, make_linear, mean_squared_norm
@@ -38,7 +39,7 @@ def _settings(parameters: Parameters) -> SgdSettings:
 
 
 def _features(data: TrainingSet, parameters: Parameters) -> FeatureUnion:
-    return with_pairs(data, parameters).features(_FEATURE_SETS[parameters["features"]])
+    return with_share(with_pairs(data, parameters), parameters).features(_FEATURE_SETS[parameters["features"]])
 
 
 def _run_epoch(data: TrainingSet, parameters: Parameters, weights: np.ndarray | None, number: int) -> Epoch:
@@ -106,7 +107,7 @@ def _cost_of_stopping(cv: CrossValidation, parameters: Parameters, curve: Curve)
 
 class Sgd(Algorithm):
     name = "sgd"
-    supports_ovo = can_stream = can_update = True
+    supports_ovo = supports_embeddings = can_stream = can_update = True
 
     def tune(self, cv: CrossValidation) -> Trial:
         n_rows = len(cv.data)
@@ -117,6 +118,7 @@ class Sgd(Algorithm):
         start = {"features": features, "alpha": significant(_ALPHA_TIMES_ROWS / n_rows, 1), "epochs": _TUNING_EPOCHS}
         search.attempt(start | {"loss": "log_loss", "rate": significant(1 / norm, 1)})
         search.climb("rate", factor=3, steps=0 if cv.data.has_many_models else 2)
+        attempt_embeddings(search)
         trial = self._stop_early(cv, _with_pairs_if_better(search))
         trial.interactions = reusable_interactions(cv, trial, must=trial.warm_start is not None)
         if search.sample:

@@ -23,6 +23,9 @@ def fit(
         "model.joblib"
     ),
     extended: Annotated[bool, _Option("--extended", help="Also try kernels, trees and a blend.")] = False,
+    embeddings: Annotated[
+        str | None, _Option(metavar="auto|NAME|FOLDER", help="Add a pretrained encoder's vectors to the words.")
+    ] = None,
     algorithm: Annotated[AlgorithmName | None, _Option(help="Use this algorithm, not the chart.")] = None,
     multiclass: Annotated[Multiclass, _Option(help="One against the rest, or against one.")] = "ovr",
     metric: Annotated[Metric, _Option(help="What to score and tune by.")] = "f1-macro",
@@ -76,6 +79,7 @@ def fit(
       classify fit data.csv
       classify fit reviews.xlsx --target 评价 -o reviews.joblib
       classify fit sales.csv --extended --time-limit 60 --ignore email
+      classify fit tickets/ --embeddings auto
     """
     from selector.model import file as modelfile
     from selector.render.console import Screen, print_json
@@ -105,6 +109,7 @@ def fit(
         seed=seed,
         jobs=jobs if jobs and jobs > 0 else None,
         memory=memory or DEFAULT_MEMORY,
+        embeddings=embeddings,
         suspects=suspects is not None,
     )
     with (

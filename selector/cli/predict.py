@@ -59,6 +59,8 @@ def predict(
         float | None,
         _Option(min=0, max=1, metavar="P", callback=shared.a_number, help="Give no prediction below this."),
     ] = None,
+    novelty: Annotated[bool, _Option("--novelty", help="Add how unlike the training texts each row is.")] = False,
+    max_novelty: Annotated[float | None, shared.share("Give no prediction above this novelty.")] = None,
     choices: Annotated[int, _Option(min=1, max=100, metavar="K", help="Give the K likeliest labels.")] = 1,
     rank: Annotated[str | None, _Option(metavar="LABEL", help="Sort the rows by their probability of LABEL.")] = None,
     top: Annotated[int | None, _Option(min=1, metavar="N", help="With --rank, keep only the first N.")] = None,
@@ -104,7 +106,9 @@ def predict(
         check_format(output)
     if notices_file:
         check_output(notices_file, [*inputs, *filter(None, [output])])
-    options = PredictOptions(probabilities, tuple(keep or ()), reasons, min_confidence, choices, rank, top)
+    options = PredictOptions(
+        probabilities, tuple(keep or ()), reasons, min_confidence, choices, rank, top, novelty, max_novelty
+    )
     with _open(context, model, values) as dataset:
         predictor = Predictor(model, dataset, options)
         with (

@@ -71,6 +71,7 @@ def _encoders(encoder: Plain) -> list[Plain]:
         {"type": "ordinal-encoder", "columns": categories},
         {"type": "term-counter", "columns": texts},
         {"type": "matrix-scaler", "scale": np.zeros(0) if encoder["given_scale"] is None else encoder["given_scale"]},
+        {"type": "text-embedder"},
     ]
 
 

@@ -1,7 +1,7 @@
 """A trained model: columns, then features, learner, calibration and decision. `answer` takes rows through them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,15 +9,18 @@ import msgspec
 import numpy as np
 from scipy import sparse
 
+from selector.errors import ClassifyError
 from selector.model import file as modelfile
 from selector.model import format1
 from selector.model.columns.cells import Rows
-from selector.model.columns.column import used
+from selector.model.columns.column import free_texts, used
 from selector.model.columns.conventions import Conventions
 from selector.model.columns.parser import Parser, UnusedCells
 from selector.model.columns.values import Values
+from selector.model.familiarity import Familiarity, doubt
 from selector.model.features.base import Encoded, Encoders
 from selector.model.features.categories import OrdinalEncoder
+from selector.model.features.embeddings import TextEmbedder
 from selector.model.features.registry import BLOCKS, ENCODERS
 from selector.model.features.union import FeatureUnion
 from selector.model.learners.base import Learner
@@ -29,6 +32,7 @@ from selector.report import Notice, Report
 from selector.workers import gen_batches
 
 _BATCH_SCORES = 2_000_000
+_BATCH_EMBEDDINGS = 500  # rows, so that progress shows
 
 
 @dataclass
@@ -48,6 +52,8 @@ class Answers:
     probabilities: np.ndarray  # rows by classes
     predicted: np.ndarray  # positions among the classes
     min_confidence: float = 0.0  # of the decision rule
+    unknown_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, dtype=int))  # with no known word
+    novelty: np.ndarray | None = None
 
     @property
     def is_answered(self) -> np.ndarray:
@@ -84,7 +90,11 @@ class Model:
         self.learner = members[0][0] if len(members) == 1 else Blend(members)
         self.learner.check()
         require(self.learner.rows_remembered == len(state.row_names or ()), "its row names do not match its rows")
+        self.familiarity = state.familiarity and Familiarity(state.familiarity, self.encoders, len(self.classes))
+        self.has_encoder = bool(self.encoders[TextEmbedder].sources)
         self.batch_rows = max(_BATCH_SCORES // self.learner.scores_a_row, 1)
+        if self.has_encoder:
+            self.batch_rows = min(self.batch_rows, _BATCH_EMBEDDINGS)
 
     def _restore(self, member: Member) -> Learner:
         blocks = [(_kind_of(one.block, BLOCKS)(one.block, self.encoders), one.weight) for one in member.features]
@@ -107,7 +117,14 @@ class Model:
             unused.add(self.columns[position].name, unseen, rows.column(position), rows.places)
         return Inputs(rows, values, X, unused, parser.guesses)
 
-    def answer(self, rows: Rows | sparse.csr_array, parser: Parser | None = None) -> Answers:
+    def check_novelty(self) -> Familiarity:
+        if self.familiarity:
+            return self.familiarity
+        if free_texts(self.columns):
+            raise ClassifyError("This model was saved before classify measured novelty. Fit it again to have it.")
+        raise ClassifyError("Novelty is measured on free text, and this model has no such column.")
+
+    def answer(self, rows: Rows | sparse.csr_array, parser: Parser | None = None, novelty: bool = False) -> Answers:
         """The one place where cells become labels. It keeps no state, so it is safe from many threads.
 
         A file in several batches brings the `parser` that its `Conventions` settled.
@@ -115,12 +132,18 @@ class Model:
         inputs = self.encode(rows, parser)
         X = inputs.X
         probabilities = np.empty((len(X), len(self.classes)), order="F")
+        novelties = np.empty(len(X)) if novelty else None
         for batch in gen_batches(len(X), self.batch_rows):
-            scores = self.learner.decision_function(X.take(batch))
+            scores = self.learner.decision_function(some := X.take(batch))
             probabilities[batch] = self.state.calibration.predict_proba(scores)
-        return Answers(
-            inputs, probabilities, self.state.decision.choose(probabilities), self.state.decision.min_confidence
-        )
+            if novelties is not None:
+                texts = [inputs.values[column].strings(batch) for column in self.parser.texts]
+                novelties[batch] = self.check_novelty().novelty(some, texts, scores)
+        rule = self.state.decision
+        answers = Answers(inputs, probabilities, rule.choose(probabilities), rule.min_confidence, novelty=novelties)
+        if self.familiarity and len(unknown := self.familiarity.unknown_rows(X, inputs.values)):
+            answers.unknown_rows, probabilities[unknown] = unknown, doubt(probabilities[unknown])  # its label stays
+        return answers
 
     def replace(self, **changes: Any) -> Self:
         """This model with other parts of its state."""

@@ -10,6 +10,7 @@ from selector.model.calibration import Calibration
 from selector.model.columns.column import Column, positions_of, used
 from selector.model.columns.numbers import LARGEST
 from selector.model.decision import DecisionRule, TradeOffs
+from selector.model.familiarity import Familiarity
 from selector.model.features.registry import BLOCKS, ENCODERS
 from selector.model.learners.registry import LEARNERS
 from selector.model.saved import (
@@ -124,6 +125,7 @@ class ModelState(Saved, frozen=True):
     group_sample: RowSample | None = None  # of the groups, where `update` can continue
     row_names: list[str] | None = None  # only where the reasons are training rows
     choices: dict[str, list[str]] | None = None  # by column: its common categories, as they were typed
+    familiarity: Familiarity.State | None = None  # only with a column of free text
     python: FromPython = FromPython()
 
     def check(self) -> None:

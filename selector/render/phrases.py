@@ -123,12 +123,19 @@ def path_lines(report: Report) -> list[str]:
     return [f"{TITLES[one['step']]}: {one['text']}" if one["step"] in TITLES else one["text"] for one in report["path"]]
 
 
+def _encoder_line(report: Report) -> str:
+    if not (entry := report.get("embeddings")) or not entry["share"]:
+        return ""
+    return f"{entry['encoder']}, with {entry['share']:.0%} of a text's weight; its words have the rest"
+
+
 def data_facts(report: Report) -> list[tuple[str, str]]:
     facts = {
         "Target": f"{report['target']} ({report['target_reason']})",
         "Rows": f"{report['rows']:,} in {classes_line(report['classes'])}",
         "Columns": columns_line(report),
         "Left out": left_out_line(report),
+        "Encoder": _encoder_line(report),
     }
     return [(title, line) for title, line in facts.items() if line]
 

@@ -10,6 +10,7 @@ from selector.progress import Progress
 from selector.render.console import text
 
 _LONG_SECONDS = 1
+_BAR_WIDTH = 16
 
 
 class _LiveProgress(Progress):
@@ -25,7 +26,8 @@ class _LiveProgress(Progress):
     def advance(self, rows: int, fraction: float | None) -> None:
         seconds = max(time.monotonic() - self.began, 1e-3)
         left = f", {seconds * (1 - fraction) / fraction:.0f} s left" if fraction else ""
-        self.status.update(text(f"{self.title}: {rows:,} rows, {rows / seconds:,.0f} rows/s{left}"))
+        bar = ("━" * round(_BAR_WIDTH * fraction)).ljust(_BAR_WIDTH, "·") + " " if fraction else ""
+        self.status.update(text(f"{self.title}: {bar}{rows:,} rows, {rows / seconds:,.0f} rows/s{left}"))
 
     def count_models(self, done: int, total: int) -> None:
         now = time.monotonic()

@@ -31,6 +31,8 @@ def show_summary(screen: Screen, report: Report, model: str) -> None:
     # A leak or a lack of signal needs other columns, not other models.
     if (gain := report.get("extended_gain")) and not any(one["code"] in STRICT_CODES for one in report["notices"]):
         screen.say(f"A quick probe suggests that more models would gain about {gain:.2f}. To try them, add --extended.")
+    if report.get("suggests_embeddings"):
+        screen.say("With so few texts a class, a pretrained encoder is likely to gain much: add --embeddings auto.")
 
 
 def show_next(screen: Screen, model: str) -> None:

@@ -16,8 +16,8 @@ from selector.model.reasons.rows import batch_rows, reasons
 from selector.report import Notice, notice
 from selector.server.json_rows import Row, as_records
 from selector.workers import gen_batches
-from selector.workflows.new_data import InputChecks, standing_notices, watched_columns
-from selector.workflows.predict import DECIMALS
+from selector.workflows.new_data import InputChecks, standing_notices, unknown_words, watched_columns
+from selector.workflows.predict import DECIMALS, PredictOptions
 
 _BATCH_ROWS = 2_000  # few enough that no step keeps other requests waiting
 _MIN_DRIFT_ROWS = 10
@@ -52,6 +52,8 @@ def _notices_by_row(model: Model, answers: Answers, rows: Sequence[Row]) -> dict
             "training range, so this answer may be unreliable."
         )
         notices[row].append(notice("drift", message))
+    for row in answers.unknown_rows.tolist():
+        notices[row].append(unknown_words("This row"))
     for row in np.flatnonzero(~answers.is_answered).tolist() if answers.min_confidence else ():
         message = f"The confidence is under {answers.min_confidence:.4g}, so there is no prediction."
         notices[row].append(notice("unsure", message))
@@ -72,15 +74,28 @@ def _as_objects(model: Model, answers: Answers, rows: Sequence[Row]) -> list[dic
     ]
 
 
-def answer_rows(model: Model, rows: Sequence[Row], n_reasons: int = 0, are_strangers: bool = False) -> Answered:
+def _add_novelty(objects: list[dict[str, Any]], answers: Answers, options: PredictOptions) -> None:
+    if answers.novelty is None:
+        return
+    for one, novelty in zip(objects, answers.novelty.round(DECIMALS).tolist(), strict=True):
+        one["novelty"] = novelty
+    for row in np.flatnonzero(options.is_unfamiliar(answers)).tolist():
+        message = f"The novelty is over {options.max_novelty:g}, so there is no prediction."
+        objects[row]["prediction"] = None
+        objects[row]["notices"].append(notice("unfamiliar", message))
+
+
+def answer_rows(model: Model, rows: Sequence[Row], options: PredictOptions, are_strangers: bool = False) -> Answered:
     """As the rows of one file, unless they `are_strangers`, which have nothing to say about each other."""
     done, conventions = Answered(), Conventions(model.parser, "The request")
     for batch in gen_batches(len(rows), min(batch_rows(model), _BATCH_ROWS)):
         records = as_records(rows[batch], model.parser.names)
-        answers = model.answer(records, model.parser if are_strangers else conventions.settle(records))
+        parser = model.parser if are_strangers else conventions.settle(records)
+        answers = model.answer(records, parser, options.measures_novelty)
         objects = _as_objects(model, answers, rows[batch])
-        if n_reasons:
-            for one, said in zip(objects, reasons(model, answers, n_reasons, may_name_rows=False), strict=True):
+        _add_novelty(objects, answers, options)
+        if options.reasons:
+            for one, said in zip(objects, reasons(model, answers, options.reasons, may_name_rows=False), strict=True):
                 one["reasons"] = said
         done.answers += objects
         done.checks.merge(InputChecks.of_answers(model, answers))

@@ -11,6 +11,7 @@ from selector.model.model import Model
 from selector.server.answers import Answered, answer_rows
 from selector.server.capacity import Lane
 from selector.server.json_rows import Row
+from selector.workflows.predict import PredictOptions
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,20})?")
 _YEAR_FIRST = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
@@ -52,8 +53,9 @@ class Batcher:
 
     def _timed(self, rows: list[Row]) -> Answered:
         began = time.perf_counter()
-        done = answer_rows(self.model, rows, are_strangers=True)
-        self._is_quick = time.perf_counter() - began < _QUICK_SECONDS
+        done = answer_rows(self.model, rows, PredictOptions(), are_strangers=True)
+        # An encoder may be busy with another request's texts.
+        self._is_quick = time.perf_counter() - began < _QUICK_SECONDS and not self.model.has_encoder
         return done
 
     async def _work(self) -> None:

@@ -43,12 +43,13 @@ def _schemas(model: Model) -> dict[str, Schema]:
         "probabilities": _object(dict.fromkeys(model.classes, _SHARE)),
         "notices": _list(_ref("Notice")),
         "reasons": _list(_STRING),
+        "novelty": _SHARE,
     }
     return {
         "Row": _object(cells, additionalProperties=_CELL, examples=[example_row(model)]),
         "Rows": _list(_ref("Row"), maxItems=MAX_REQUEST_ROWS),
         "Label": {"type": ["string", "null"], "enum": [*model.classes, None]},
-        "Answer": _object(answer, optional=("reasons",)),
+        "Answer": _object(answer, optional=("reasons", "novelty")),
         "Notice": _object({"code": _STRING, "message": _STRING}),
         "Error": _object({"error": _ref("Notice")}),
     }
@@ -64,7 +65,11 @@ def _query(name: str, description: str, schema: Schema) -> Schema:
     return {"name": name, "in": "query", "description": description, "schema": schema}
 
 
-def _paths() -> Schema:
+def _paths(model: Model) -> Schema:
+    novelty = [
+        _query("novelty", "Add how unlike the training texts each row is", {"type": "boolean"}),
+        _query("max_novelty", "Give no prediction above this novelty", _SHARE),
+    ]
     files = dict.fromkeys(FILE_TYPES, _FILE)
     split = _object({"columns": _list(_STRING), "data": _list(_list(_CELL))}, optional=("columns",))
     frames = {"oneOf": [_object({"dataframe_records": _ref("Rows")}), _object({"dataframe_split": split})]}
@@ -77,6 +82,7 @@ def _paths() -> Schema:
             _query("reasons", "Add this many reasons", {"type": "integer", "minimum": 0, "maximum": MAX_REASONS}),
             _query("probabilities", "For a file: add each class's probability", {"type": "boolean"}),
             _query("keep", "For a file: copy these columns, or * for all", _list(_STRING)),
+            *(novelty if model.familiarity else []),
         ],
     )
     invocations = _operation(
@@ -98,7 +104,7 @@ def openapi_document(model: Model, needs_token: bool) -> Schema:
     return {
         "openapi": "3.1.0",
         "info": {"title": f"Predicting {model.state.training.target}", "version": __version__},
-        "paths": _paths(),
+        "paths": _paths(model),
         "components": {"schemas": _schemas(model), "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
         "security": [{"token": []}] if needs_token else [],
     }

@@ -9,12 +9,12 @@ from selector.server.examples import describe_inputs
 # A key is shown only once it is listed here, so that a new one cannot leak.
 _AS_THEY_ARE = (
     *("algorithm", "parameters", "target", "rows", "classes", "path", "trials", "score", "verdict", "per_class"),
-    *("confusion", "calibration", "settings", "decision", "cutoffs", "provenance"),
+    *("confusion", "calibration", "settings", "decision", "cutoffs", "provenance", "embeddings"),
 )
 _FIELDS = {"columns": ("name", "kind"), "effects": ("column", "weight"), "pairs": ("columns",), "updates": ("rows",)}
 _QUOTE_NO_CELL = (
     *(NO_BETTER, "few-rows", "small-classes", "unscored-classes", "repeated-rows", "sampled", "time-limit"),
-    *("score-outdated", "decision-outdated", "unweighted"),
+    *("score-outdated", "decision-outdated", "unweighted", "embeddings-unused"),
 )
 _WITHHELD = "The details may quote the training data. Whoever has the model file can read them with classify explain."
 

@@ -1,5 +1,6 @@
 """What a request asks for beside its rows: the type of its body, and the options in its address."""
 
+import re
 from email.message import Message
 from functools import lru_cache
 from urllib.parse import parse_qs
@@ -13,7 +14,9 @@ CSV, XLSX = "text/csv", "application/vnd.openxmlformats-officedocument.spreadshe
 FILE_TYPES = (CSV, "text/tab-separated-values", XLSX, "application/vnd.ms-excel", "application/octet-stream")
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _COUNTS = {str(count): count for count in range(MAX_REASONS + 1)}
-_OPTIONS = ("reasons", "probabilities", "keep")
+_LONGEST_NUMBER = 40
+_OPTIONS = ("reasons", "probabilities", "keep", "novelty", "max_novelty")
+_SHARE = re.compile(r"[0-9]*\.?[0-9]+(e-?[0-9]+)?")
 
 
 @lru_cache(maxsize=16)
@@ -27,14 +30,31 @@ def body_type(header: bytes) -> tuple[str, str | None]:
     return media_type, message.get_content_charset()
 
 
+def _truth(given: dict[str, list[str]], name: str) -> bool:
+    if (typed := given.get(name, ["false"])[-1].lower()) not in _TRUTH:
+        raise Refusal(422, "bad-option", f"{name} must be true or false.")
+    return _TRUTH[typed]
+
+
+def _share(given: dict[str, list[str]], name: str) -> float | None:
+    if name not in given:
+        return None
+    if not (_SHARE.fullmatch(typed := given[name][-1][:_LONGEST_NUMBER]) and float(typed) <= 1):
+        raise Refusal(422, "bad-option", f"{name} must be a number from 0 to 1.")
+    return float(typed)
+
+
 @lru_cache(maxsize=16)
 def read_options(query: bytes) -> PredictOptions:
-    given = parse_qs(query.decode(errors="replace"), keep_blank_values=True)
-    reasons, probabilities = given.get("reasons", ["0"])[-1], given.get("probabilities", ["false"])[-1].lower()
+    given = parse_qs(query.decode(errors="replace").replace("max-novelty=", "max_novelty="), keep_blank_values=True)
     if unknown := [name for name in given if name not in _OPTIONS]:
         raise Refusal(422, "bad-option", f"There is no option {quote(unknown[0])}. There are {listing(_OPTIONS)}.")
-    if reasons not in _COUNTS:
+    if (reasons := given.get("reasons", ["0"])[-1]) not in _COUNTS:
         raise Refusal(422, "bad-option", f"reasons must be a whole number from 0 to {MAX_REASONS}.")
-    if probabilities not in _TRUTH:
-        raise Refusal(422, "bad-option", "probabilities must be true or false.")
-    return PredictOptions(_TRUTH[probabilities], tuple(given.get("keep", ())), _COUNTS[reasons])
+    return PredictOptions(
+        _truth(given, "probabilities"),
+        tuple(given.get("keep", ())),
+        _COUNTS[reasons],
+        novelty=_truth(given, "novelty"),
+        max_novelty=_share(given, "max_novelty"),
+    )

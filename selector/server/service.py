@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from selector.limits import MAX_REQUEST_ROWS, MAX_REQUEST_VALUES, MAX_ROWS_WITH_REASONS
+from selector.limits import MAX_REQUEST_ROWS, MAX_REQUEST_VALUES, MAX_ROWS_WITH_EMBEDDINGS, MAX_ROWS_WITH_REASONS
 from selector.model.model import Model
 from selector.server.answers import Answered, answer_rows
 from selector.server.batcher import Batcher, plain_row
@@ -28,6 +28,7 @@ _ROWS_A_PIECE = 1_000  # of an answer's JSON, since writing one holds the interp
 def _row_limit(model: Model, n_reasons: int) -> tuple[int, str]:
     limits = {"": MAX_REQUEST_ROWS, f" for {len(model.classes):,} classes": MAX_REQUEST_VALUES // len(model.classes)}
     limits |= {" with reasons": MAX_ROWS_WITH_REASONS} if n_reasons else {}
+    limits |= {" for a model with an encoder": MAX_ROWS_WITH_EMBEDDINGS} if model.has_encoder else {}
     return min((most, why) for why, most in limits.items())
 
 
@@ -55,21 +56,22 @@ class Service:
         self,
         model: Model,
         body: bytearray,
-        n_reasons: int,
+        options: PredictOptions,
         read: Callable[[Any], tuple[list[Row], Callable[[list[dict[str, Any]]], bytes]]],
     ) -> tuple[bytes, list[dict[str, Any]]]:
         """`read` gives the rows of the JSON, and the way to write their answers."""
         if found := read(parse_json(body)) if len(body) <= SMALL_BODY_BYTES else None:
             rows, write = found
-            if len(rows) == 1 and not n_reasons and (row := plain_row(model, rows[0])):
+            is_plain = not (options.reasons or options.measures_novelty)
+            if len(rows) == 1 and is_plain and (row := plain_row(model, rows[0])):
                 if self._batcher.model is not model:
                     self._batcher = Batcher(model, self.small, self._count)
                 return write(answers := [await self._batcher.answer(row)]), answers
 
         def work() -> tuple[bytes, Answered]:
             rows, write = found or read(parse_json(body))
-            check_row_count(len(rows), *_row_limit(model, n_reasons))
-            done = answer_rows(model, rows, n_reasons)
+            check_row_count(len(rows), *_row_limit(model, options.reasons))
+            done = answer_rows(model, rows, options)
             return write(done.answers), done
 
         content, done = await self._lane(body).run(work)
@@ -92,20 +94,21 @@ class Service:
 
         media_type, charset = body_type(headers.get(b"content-type", b""))
         if media_type == JSON:
-            return Response((await self._answer_json(model, body, options.reasons, read))[0], media_type=JSON)
+            return Response((await self._answer_json(model, body, options, read))[0], media_type=JSON)
         wanted, suffix = (XLSX, ".xlsx") if XLSX.encode() in headers.get(b"accept", b"") else (CSV, ".csv")
         done = await self._answer_file(model, body, charset, options, suffix)
         return Response(done.content, headers={NOTICES_HEADER: notices_header(done.notices)}, media_type=wanted)
 
-    async def invocations(self, model: Model, headers: Headers, body: bytearray, _: PredictOptions) -> Response:
+    async def invocations(self, model: Model, headers: Headers, body: bytearray, asked: PredictOptions) -> Response:
         """The protocol has no place for notices, so they go in a header."""
+        options = PredictOptions(max_novelty=asked.max_novelty)
         media_type, charset = body_type(headers.get(b"content-type", b""))
         if media_type == JSON:
             content, answers = await self._answer_json(
-                model, body, 0, lambda content: (read_mlflow(content, model.parser.names), _labels_to_json)
+                model, body, options, lambda content: (read_mlflow(content, model.parser.names), _labels_to_json)
             )
             notices = list({found["code"]: found for one in answers for found in one["notices"]}.values())
         else:
-            done = await self._answer_file(model, body, charset, PredictOptions(), ".csv")
+            done = await self._answer_file(model, body, charset, options, ".csv")
             content, notices = to_json({"predictions": done.labels}), done.notices
         return Response(content, headers={NOTICES_HEADER: notices_header(notices)}, media_type=JSON)

@@ -15,7 +15,11 @@ _TINY = 1e-300
 
 
 def calibrate(
-    scores: np.ndarray, y: np.ndarray, priors: np.ndarray, sample_weight: np.ndarray | None = None
+    scores: np.ndarray,
+    y: np.ndarray,
+    priors: np.ndarray,
+    sample_weight: np.ndarray | None = None,
+    own_biases: bool = True,
 ) -> tuple[Calibration, float]:
     """The calibration with the least log loss, and that loss.
 
@@ -42,7 +46,7 @@ def calibrate(
         return parameters[1] * log_priors + stride * parameters[2:]
 
     # With hardly a row for each class, a bias would only learn which classes happened to be held out.
-    own_bounds = (None, None) if n_rows >= _ROWS_A_BIAS * n_classes else (0, 0)
+    own_bounds = (None, None) if own_biases and n_rows >= _ROWS_A_BIAS * n_classes else (0, 0)
 
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         scale, prior_weight, own, bias = parameters[0], parameters[1], stride * parameters[2:], bias_of(parameters)

@@ -9,6 +9,7 @@ import numpy as np
 
 from selector.algorithms.base import CVResult, Trial
 from selector.algorithms.data import Fold, Stream, TrainingSet, held_out_weights
+from selector.algorithms.embeddings import has_embeddings
 from selector.model.decision import DecisionRule
 from selector.options import Metric
 from selector.report import METRIC_TITLES
@@ -35,6 +36,7 @@ def make_fold(
         train = np.union1d(train, np.delete(firsts, classes)[: needed - len(classes)])
         classes, y = np.unique(data.y[train], return_inverse=True)
     own = replace(data, X=data.X.take(train), y=y.astype(np.int32), n_classes=len(classes), stream=stream)
+    own.label_names = data.label_names and data.label_names.of(classes)
     return Fold(number, own, data.X.take(test), data.y[test], classes)
 
 
@@ -94,7 +96,9 @@ class SharedFolds:
         parts = [fold.with_all_classes(part, n_classes) for fold, part in zip(folds, class_scores, strict=True)]
         stacked, y = np.vstack(parts).astype(np.float32, copy=False), np.concatenate([fold.y_test for fold in folds])
         weights = held_out_weights(folds)
-        calibration, log_loss = calibrate(stacked, y, self.priors, weights)
+        # Embeddings serve all classes alike, so on few texts a class's own bias would only learn noise.
+        own_biases = not (self.data.has_few_texts and has_embeddings(self.data))
+        calibration, log_loss = calibrate(stacked, y, self.priors, weights, own_biases)
         logits = calibration.logits(stacked).astype(np.float32)
 
         is_even = self.priors.max() < _EVEN_CLASSES * self.priors.min()

@@ -9,9 +9,10 @@ from selector.algorithms.data import rank_within_class
 from selector.model.columns.cells import as_strings
 from selector.model.features.base import Encoded
 from selector.model.features.terms import TermCounter
+from selector.model.features.tokens import is_readable
 from selector.model.learners.base import Learner
 from selector.model.reasons.quoting import TypedText
-from selector.model.reasons.words import is_readable, word_contributions
+from selector.model.reasons.words import word_contributions
 from selector.report import Importance
 from selector.training.prepare import Prepared
 

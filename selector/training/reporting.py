@@ -17,6 +17,7 @@ from selector.training.checks.leak import find_leaks
 from selector.training.checks.subjects import new_subjects
 from selector.training.checks.verdict import no_better_than_guessing, verdict
 from selector.training.effects import describe_effects
+from selector.training.embeddings import describe_embeddings, would_gain_from_embeddings
 from selector.training.goals import no_decision
 from selector.training.importance import rank_importance
 from selector.training.pairs import describe_pairs
@@ -108,6 +109,7 @@ def write_report(
 ) -> Report:
     source, best, assessment = data.source, selection.best, selection.assessment
     labels, decision, notices = list(source.classes), best.result.decision, _notices(data, selection, options)
+    embeddings, about_embeddings = describe_embeddings(data, best)
     notes = [f"{TITLES[name]}: {note}" for name, trial in selection.trials.items() for note in trial.notes]
     importance, weights = rank_importance(learner, data) if data.values else ([], np.zeros(0))
     return {
@@ -122,7 +124,7 @@ def write_report(
         "trials": [_trial_entry(trial, selection.walk.scores[name]) for name, trial in selection.trials.items()],
         "score": assessment["score"],
         "verdict": verdict(assessment, notices),
-        "notices": notices,
+        "notices": notices + about_embeddings,
         "per_class": assessment["per_class"],
         "confusion": assessment["confusion"],
         "calibration": assessment["calibration"],
@@ -132,6 +134,8 @@ def write_report(
         "effects": describe_effects(data, weights),
         "pairs": describe_pairs(data, learner),
         "extended_gain": selection.extended_gain,
+        "embeddings": embeddings,
+        "suggests_embeddings": would_gain_from_embeddings(data, assessment["score"]["value"], options),
         "decision": no_decision(),
         "cutoffs": reported_cutoffs(trade_offs, labels, decision),
         "settings": _settings(data, options),

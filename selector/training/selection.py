@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from selector import flowchart
 from selector.algorithms.base import Trial
+from selector.algorithms.embeddings import has_embeddings
 from selector.algorithms.registry import ALGORITHMS
 from selector.errors import ClassifyError
 from selector.flowchart import BLEND, TITLES, Facts, Skipped
@@ -45,6 +46,16 @@ def check_multiclass(options: FitOptions, n_classes: int) -> None:
         )
 
 
+def _first_within_chance(cv: SharedFolds, best: Trial) -> Trial:
+    """The one-standard-error rule. Given the same vectors, two models differ on a handful of few rows."""
+    score = best.result.score
+    standard_error = (score * (1 - score) / len(best.result.predicted)) ** 0.5
+    first = next(trial for trial in cv.trials.values() if trial.result.score >= score - standard_error)
+    if first is not best:
+        first.notes.append(f"It was kept, since on so few texts the lead of {TITLES[best.algorithm]} is within chance.")
+    return first
+
+
 def select_model(
     data: Prepared, cv: SharedFolds, options: FitOptions, progress: Progress, judged_on: str = "held-out rows"
 ) -> Selection:
@@ -71,6 +82,8 @@ def select_model(
         facts = replace(facts, judged_on=f"{judged_on}, repeats included")
     walk = flowchart.walk(facts, run_trial, extended=options.extended, forced=options.algorithm)
     best = cv.trials[options.algorithm if options.algorithm in cv.trials else walk.best]
+    if options.algorithm not in cv.trials and cv.data.has_few_texts and has_embeddings(cv.data):
+        best = _first_within_chance(cv, best)
     stated = assess(data, cv, duplicates, best)
     selection = Selection(best, cv.trials, walk, *stated, cv.was_cut_short, cv.held_out(best.result))
     # The probe cannot match a score that remembering repeated rows has earned.

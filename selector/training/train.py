@@ -24,6 +24,8 @@ from selector.training.checks.histograms import count_answers, fit_histograms
 from selector.training.checks.overlap import sample_rows, share_of_repeats
 from selector.training.choices import common_choices
 from selector.training.cross_validation import SharedFolds
+from selector.training.embeddings import embed, label_names, without_idle_encoder
+from selector.training.familiarity import fit_familiarity
 from selector.training.kinds.words import is_text_data
 from selector.training.known_subjects import with_known_subjects
 from selector.training.prepare import Prepared
@@ -73,6 +75,8 @@ def train(
     source = data.source
     check_multiclass(options, len(source.classes))
     check_splits(data.validation.splits)
+    if options.embeddings is not None:
+        data = embed(data, options.embeddings, workers)
     with solver_settings(workers):
         rows = _training_set(data, options, workers, streams.all_rows if streams else None)
 
@@ -98,18 +102,21 @@ def train(
 def _training_set(data: Prepared, options: FitOptions, workers: Workers, stream: Stream | None) -> TrainingSet:
     n_classes, blocks = len(data.source.classes), fit_blocks(data.X, data.source.total_rows)
     is_text, _ = is_text_data(data.columns)
-    return TrainingSet(data.X, data.y, n_classes, blocks, is_text, options.seed, options.multiclass, workers, stream)
+    rows = TrainingSet(data.X, data.y, n_classes, blocks, is_text, options.seed, options.multiclass, workers, stream)
+    rows.label_names = label_names(rows, list(data.source.classes))
+    return rows
 
 
 def _model_state(data: Prepared, best: Trial, learner: Learner, report: Report, options: FitOptions) -> ModelState:
     source, validation, scheme = data.source, data.validation, data.validation.scheme
     coverage = len(data.y) / source.total_rows
     needs_groups = scheme.group if ALGORITHMS[best.algorithm].can_update else None
+    X = without_idle_encoder(data.X, best)
     latest_time = float(np.nanmax(read_times(source.table, scheme.time))) if scheme.time else None
     return ModelState(
         classes=list(source.classes),
         columns=data.columns,
-        encoders=[encoder.state for encoder in data.X.encoders.fitted.values()],
+        encoders=[encoder.state for encoder in X.encoders.fitted.values()],
         members=members_of(learner),
         calibration=best.result.calibration,
         decision=best.result.decision,
@@ -137,6 +144,7 @@ def _model_state(data: Prepared, best: Trial, learner: Learner, report: Report, 
         group_sample=sample_rows(named_groups(source.table, needs_groups)) if needs_groups else None,
         row_names=_row_names(data) if learner.rows_remembered else None,
         choices=common_choices(data),
+        familiarity=fit_familiarity(data, X, best.result.class_scores),
     )
 
 

@@ -13,6 +13,7 @@ from selector.report import Report, notice
 from selector.streaming.budget import affordable_threads, is_wide
 from selector.streaming.stream import make_streams
 from selector.tables.dataset import Dataset
+from selector.training.embeddings import check_request
 from selector.training.prepare import prepare
 from selector.training.reporting import record_provenance
 from selector.training.train import Fitted, train
@@ -32,6 +33,7 @@ def fit_dataset(dataset: Dataset, options: FitOptions, progress: Progress, clien
 
 
 def _fit(dataset: Dataset, options: FitOptions, progress: Progress, client: Any) -> Fitted:
+    check_request(options)
     deadline = deadline_of(options)
     with load(dataset, options, progress, client) as loaded:
         threads = usable_cores(options.jobs)

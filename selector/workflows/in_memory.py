@@ -20,6 +20,7 @@ from selector.tables.arrays import as_csr, from_array, from_arrow, has_names, na
 from selector.tables.frames import from_frame
 from selector.tables.table import Table
 from selector.training.classes import check_classes
+from selector.training.embeddings import check_request
 from selector.training.labels import unlabelled_rows
 from selector.training.prepare import Labelled, prepare, prepare_matrix, resolve_kinds
 from selector.training.reporting import record_provenance
@@ -102,6 +103,7 @@ def fit_in_memory(X: Any, beside: Beside, options: FitOptions, workers: Workers)
     """X is a pandas frame, an array of numbers or a sparse matrix."""
     if sparse.issparse(X) and (options.time or options.kinds):
         raise ClassifyError("A sparse matrix has no named columns, so time and kinds cannot be set for it.")
+    check_request(options)
     (table, stated), weight, group = _as_cells(X), None, None
     if isinstance(X, np.ndarray):  # these are numbers whatever they look like
         options, stated = replace(options, kinds=stated | resolve_kinds(table.names, options.kinds)), {}

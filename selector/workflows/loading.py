@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from selector.flowchart import LARGE_ROWS
+from selector.limits import MAX_EMBEDDED_TEXTS
 from selector.options import FitOptions, usable_cores
 from selector.progress import Progress
 from selector.streaming.budget import footprint, sample_footprint, shard_footprint
@@ -19,6 +20,7 @@ from selector.streaming.spill import spill
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table
 from selector.training.classes import check_class_count, settle_classes
+from selector.training.embeddings import too_many_texts
 from selector.training.labels import count_labels, labelled_rows
 from selector.training.prepare import Labelled, claimed_columns
 from selector.training.target import choose_target, named_target
@@ -67,7 +69,10 @@ def load(dataset: Dataset, options: FitOptions, progress: Progress, client: Any 
         head.append((table, fraction))
         rows, size = rows + len(table), size + footprint(table)
         progress.advance(rows, fraction)
-        if size > options.memory or (client and rows >= LARGE_ROWS):
+        if options.embeddings is not None:
+            if size > options.memory or rows > MAX_EMBEDDED_TEXTS:
+                raise too_many_texts()
+        elif size > options.memory or (client and rows >= LARGE_ROWS):
             break
     else:
         pa.default_memory_pool().release_unused()

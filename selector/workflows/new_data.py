@@ -31,13 +31,16 @@ class InputChecks:
     unused: UnusedCells = field(default_factory=UnusedCells)
     guesses: dict[str, Notice] = field(default_factory=dict)
     counts: list[np.ndarray] = field(default_factory=list)  # of bins, blanks and answers
+    n_unknown_texts: int = 0
 
     @classmethod
     def of_answers(cls, model: Model, answers: Answers) -> "InputChecks":
         """Training counted its answers before any cut-off was set."""
         rule = model.state.decision
         usual = answers.predicted if rule.threshold is None else rule.without_threshold().choose(answers.probabilities)
-        return cls.of(model, answers.inputs, usual)
+        checks = cls.of(model, answers.inputs, usual)
+        checks.n_unknown_texts = len(answers.unknown_rows)
+        return checks
 
     @classmethod
     def of(cls, model: Model, inputs: Inputs, predicted: np.ndarray | None = None) -> "InputChecks":
@@ -55,11 +58,15 @@ class InputChecks:
 
     def merge(self, other: "InputChecks") -> None:
         self.unused.merge(other.unused)
+        self.n_unknown_texts += other.n_unknown_texts
         self.guesses = self.guesses | other.guesses
         self.counts = [np.add(ours, theirs) for ours, theirs in zip_longest(self.counts, other.counts, fillvalue=0)]
 
     def notices(self, model: Model, describe: Callable[[int], str]) -> list[Notice]:
-        return [*self.guesses.values(), *self.unused.notices(watched_columns(model), describe), *self.drift(model)]
+        notices = [*self.guesses.values(), *self.unused.notices(watched_columns(model), describe)]
+        if self.n_unknown_texts:
+            notices.append(unknown_words(plural(self.n_unknown_texts, "row")))
+        return notices + self.drift(model)
 
     def drift(self, model: Model) -> list[Notice]:
         if not (trained := model.state.histograms) or not self.counts:
@@ -162,3 +169,7 @@ def unsure_rows(unsure: int, rows: int, least: float) -> Notice:
     return notice(
         "unsure", f"{unsure:,} of {plural(rows, 'row')} had a confidence under {least:.4g} and got no prediction."
     )
+
+
+def unknown_words(rows: str) -> Notice:
+    return notice("unknown-words", f"{rows} held no word that the model learned from, and got only a guess.")

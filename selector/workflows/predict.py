@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
+from selector.errors import plural
 from selector.model.columns.cells import as_strings
 from selector.model.columns.parser import Parser
 from selector.model.model import Answers, Model
 from selector.model.reasons.rows import batch_rows, reasons
 from selector.progress import Progress
-from selector.report import Notice
+from selector.report import Notice, notice
 from selector.tables.dataset import Dataset
 from selector.tables.table import Table, beside, find_columns
 from selector.tables.writers import Writer
@@ -32,7 +34,18 @@ class PredictOptions:
     choices: int = 1
     rank: str | None = None
     top: int | None = None
+    novelty: bool = False
+    max_novelty: float | None = None
     may_name_rows: bool = True  # of training, as KNN's reasons
+
+    @property
+    def measures_novelty(self) -> bool:
+        return self.novelty or self.max_novelty is not None
+
+    def is_unfamiliar(self, answers: Answers) -> np.ndarray:
+        if answers.novelty is None or self.max_novelty is None:
+            return np.zeros(len(answers.predicted), dtype=bool)
+        return answers.novelty.round(DECIMALS) > self.max_novelty
 
 
 @dataclass
@@ -41,6 +54,7 @@ class OutputBatch:
     checks: InputChecks
     n_rows: int  # of the input
     unsure: int
+    unfamiliar: int
     fraction: float | None  # of the input, once these rows are done
     # For a ranking: which of the input's rows these are, and their probabilities.
     positions: np.ndarray | None = None
@@ -50,6 +64,8 @@ class OutputBatch:
 class Predictor:
     def __init__(self, model: Model, dataset: Dataset, options: PredictOptions) -> None:
         self.model, self.options, self.data = model, options, NewData(model, dataset)
+        if options.measures_novelty:
+            model.check_novelty()
         ids = [self.data.find(column.name) for column in model.state.columns if column.kind == "id"]
         ids.append(dataset.names_rows_by)
         kept = [name for asked in options.keep for name in find_columns(asked, dataset.names, "--keep")]
@@ -64,7 +80,8 @@ class Predictor:
             for table, fraction in tables
             for _, batch, parser in self.data.batches(table, max_rows)
         )
-        return read_ahead(lambda one: self._answer(*one), batches, 1 if self.model.learner.uses_all_cores else threads)
+        uses_all_cores = self.model.learner.uses_all_cores or self.model.has_encoder
+        return read_ahead(lambda one: self._answer(*one), batches, 1 if uses_all_cores else threads)
 
     def _is_unsure(self, answers: Answers) -> np.ndarray:
         return ~answers.is_answered | (answers.confidence.round(DECIMALS) < (self.options.min_confidence or 0))
@@ -83,9 +100,11 @@ class Predictor:
     def _output(self, table: Table, answers: Answers) -> pa.Table:
         model, options = self.model, self.options
         own = {
-            "prediction": self._labels(answers.predicted, self._is_unsure(answers)),
+            "prediction": self._labels(answers.predicted, self._is_unsure(answers) | options.is_unfamiliar(answers)),
             "confidence": pa.array(answers.confidence.round(DECIMALS)),
         }
+        if answers.novelty is not None:
+            own["novelty"] = pa.array(answers.novelty.round(DECIMALS))
         own.update(self._other_choices(answers) if options.choices > 1 else ())
         for position, label in enumerate(model.classes):
             if options.probabilities or position == self.ranked:
@@ -98,19 +117,21 @@ class Predictor:
         return pa.table(beside({name: as_strings(table.cells[name]) for name in self.copied}, taken) | own)
 
     def _answer(self, table: Table, parser: Parser, fraction: float | None) -> OutputBatch:
-        answers = self.model.answer(table, parser)
-        checks, unsure = InputChecks.of_answers(self.model, answers), int(self._is_unsure(answers).sum())
+        answer = partial(self.model.answer, parser=parser, novelty=self.options.measures_novelty)
+        answers = answer(table)
+        checks = InputChecks.of_answers(self.model, answers)
+        counts = len(table), int(self._is_unsure(answers).sum()), int(self.options.is_unfamiliar(answers).sum())
         if self.ranker is None:
-            return OutputBatch(self._output(table, answers), checks, len(table), unsure, fraction)
+            return OutputBatch(self._output(table, answers), checks, *counts, fraction)
         scores = answers.probabilities[:, self.ranked]
         rows = self.ranker.contenders(scores)  # only these need reasons
         some = table.take(rows)
-        output = self._output(some, self.model.answer(some, parser) if len(rows) < len(table) else answers)
-        return OutputBatch(output, checks, len(table), unsure, fraction, rows, scores[rows])
+        output = self._output(some, answer(some) if len(rows) < len(table) else answers)
+        return OutputBatch(output, checks, *counts, fraction, rows, scores[rows])
 
     def write(self, batches: Iterable[OutputBatch], writer: Writer, progress: Progress) -> tuple[int, list[Notice]]:
         """The number of rows written, and the notices."""
-        checks, rows, unsure = InputChecks(), 0, 0
+        checks, rows, unsure, unfamiliar = InputChecks(), 0, 0, 0
         progress.stage("Predicting")
         for batch in batches:
             if self.ranker and batch.positions is not None and batch.scores is not None:
@@ -118,7 +139,7 @@ class Predictor:
             else:
                 writer.write(batch.rows)
             checks.merge(batch.checks)
-            rows, unsure = rows + batch.n_rows, unsure + batch.unsure
+            rows, unsure, unfamiliar = rows + batch.n_rows, unsure + batch.unsure, unfamiliar + batch.unfamiliar
             progress.advance(rows, batch.fraction)
         if self.ranker:
             writer.write(self.ranker.ranked())
@@ -126,4 +147,7 @@ class Predictor:
         least = max(self.options.min_confidence or 0, self.model.state.decision.min_confidence)
         if least or self.options.min_confidence is not None:
             notices.append(unsure_rows(unsure, rows, least))
+        if (most := self.options.max_novelty) is not None:
+            message = f"{unfamiliar:,} of {plural(rows, 'row')} had a novelty over {most:g} and got no prediction."
+            notices.append(notice("unfamiliar", message))
         return min(rows, self.options.top or rows), notices

@@ -162,3 +162,27 @@ def test_metrics_show_drift_over_recent_rows_and_its_end(server):
     assert [server.metric(f'classify_column_drift{{column="{name}"}}') for name in ("width", "height")] == [1, 0]
     server.predict(as_objects(fruit(1_000, seed=3)))
     assert server.metric('classify_column_drift{column="width"}') == 0
+
+
+def test_novelty_and_unknown_words_are_as_in_predict(server):
+    fit(messages())
+    new = pd.DataFrame({"message": ["my refund invoice charge please thanks", "zzz qqq"]})
+    expected, answers = (
+        predict(new, "--max-novelty", 0.99),
+        server.use_and_wait().predict(as_objects(new), max_novelty=0.99),
+    )
+    assert [(one["prediction"] or "", one["novelty"]) for one in answers] == [
+        (one["prediction"], float(one["novelty"])) for one in expected
+    ]
+    assert codes(answers[1]) == ["unknown-words", "unfamiliar"]
+    assert "novelty" not in server.predict(as_objects(new)[0])
+    file = server.client.post("/predict?novelty=true", content=new.to_csv(index=False), headers=CSV)
+    assert file.text.startswith("prediction,confidence,novelty\n")
+    labels = server.client.post("/invocations?max_novelty=0.99", json={"dataframe_records": as_objects(new)})
+    assert labels.json() == {"predictions": ["billing", None]}
+    assert server.client.post("/predict?max_novelty=2", json=as_objects(new)).status_code == 422
+
+
+def test_a_model_of_nested_rows_takes_them_as_they_are(server):
+    fit(messages().rename(columns={"message": "ticket.body"}))
+    assert server.use_and_wait().predict({"ticket": {"body": "refund", "from": {"id": 1}}})["prediction"] == "billing"

@@ -44,3 +44,7 @@ def used(columns: Sequence[Column]) -> list[Column]:
 
 def positions_of(columns: Sequence[Column], kind: str) -> list[int]:
     return [position for position, column in enumerate(columns) if column.kind == kind]
+
+
+def free_texts(columns: Sequence[Column]) -> list[int]:
+    return [position for position in positions_of(columns, "text") if not columns[position].is_list]

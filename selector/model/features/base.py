@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
+from scipy import sparse
 
 from selector.model.columns.column import Column
 from selector.model.columns.values import Values
@@ -92,6 +93,18 @@ class Encoded:
         }
         n_rows = len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows)
         return Encoded(self.encoders, outputs, n_rows, weights_of_rows(self.sample_weight, rows))
+
+    def followed_by(self, other: "Encoded") -> "Encoded":
+        """A row of `other` has the average weight."""
+
+        def stack(upper: Any, lower: Any) -> Any:
+            if isinstance(upper, list):
+                return list(map(stack, upper, lower))
+            return sparse.vstack([upper, lower], format="csr") if sparse.issparse(upper) else np.vstack([upper, lower])
+
+        outputs = {kind: stack(output, other[kind]) for kind, output in self.outputs.items()}
+        weights = None if self.sample_weight is None else np.append(self.sample_weight, np.ones(len(other)))
+        return Encoded(self.encoders, outputs, len(self) + len(other), weights)
 
 
 class Entries(NamedTuple):

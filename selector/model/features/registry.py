@@ -7,13 +7,14 @@ from selector.model.columns.values import Values
 from selector.model.features.base import Block, Blocks, Encoded, Encoder, Encoders
 from selector.model.features.bins import AboveMean, BinPairs
 from selector.model.features.categories import CommonCategories, OneHot, OrdinalEncoder
+from selector.model.features.embeddings import Embeddings, EmbeddingsBySign, TextEmbedder
 from selector.model.features.interactions import Interactions
 from selector.model.features.matrix import MatrixScaler, SparseFeatures, SparseMagnitudes
 from selector.model.features.numbers import NumberScaler, ScaledNumbers
 from selector.model.features.splines import Splines
 from selector.model.features.terms import CommonWords, TermCounter, TfIdf, WordPresence
 
-ENCODERS: tuple[type[Encoder], ...] = (NumberScaler, OrdinalEncoder, TermCounter, MatrixScaler)
+ENCODERS: tuple[type[Encoder], ...] = (NumberScaler, OrdinalEncoder, TermCounter, MatrixScaler, TextEmbedder)
 # Fitted in this order, so a block may build on those above it.
 BLOCKS: tuple[type[Block], ...] = (
     ScaledNumbers,
@@ -25,6 +26,8 @@ BLOCKS: tuple[type[Block], ...] = (
     CommonCategories,
     SparseFeatures,
     SparseMagnitudes,
+    Embeddings,
+    EmbeddingsBySign,
     TfIdf,
     CommonWords,
     WordPresence,

@@ -4,6 +4,7 @@ import itertools
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -70,3 +71,9 @@ def tokenize(documents: list[str]) -> Tokens:
         return Tokens(np.zeros(0, dtype=np.int32), starts, pa.array([], pa.string()))
     encoded = pc.dictionary_encode(pa.chunked_array([tokens for tokens, _ in pieces])).combine_chunks()
     return Tokens(encoded.indices.to_numpy(), starts, encoded.dictionary)
+
+
+@lru_cache(maxsize=1 << 16)
+def is_readable(word: str) -> bool:
+    """Words, numbers, emoji and currency signs are worth showing; a comma is not."""
+    return unicodedata.category(word[0]) in ("So", "Sc") or any(character.isalnum() for character in word)

@@ -10,13 +10,15 @@ import numpy as np
 
 from selector.model.columns.cells import as_strings
 from selector.model.columns.column import Column
+from selector.model.features.embeddings import TextEmbedder
 from selector.model.features.terms import TermCounter
+from selector.model.features.tokens import is_readable
 from selector.model.learners.base import Contributions
 from selector.model.learners.neighbors import KNeighbors
 from selector.model.model import Answers, Model
 from selector.model.reasons.interactions import describe_cell
 from selector.model.reasons.quoting import TypedText
-from selector.model.reasons.words import is_readable, word_contributions
+from selector.model.reasons.words import word_contributions
 
 _MAX_ROWS, _MAX_CELLS = 5_000, 500_000  # in a batch
 _SHOWN_CHARACTERS = 40
@@ -69,8 +71,13 @@ def _candidates(model: Model, answers: Answers, count: int) -> Iterator[list[tup
         column: word_contributions(vocabulary, inputs.values[column].strings(), counts, terms)
         for terms, column, vocabulary, counts in texts
     }
+
+    def describe(column: int, row: int) -> str:
+        is_embedded = column in model.encoders[TextEmbedder].sources and cells[column][row].strip()
+        return f"the meaning of {names[column]}" if is_embedded else _cell(names[column], cells[column][row])
+
     for row, columns in enumerate(strongest.tolist()):
-        candidates = [(found.columns[row, column], _cell(names[column], cells[column][row])) for column in columns]
+        candidates = [(found.columns[row, column], describe(column, row)) for column in columns]
         for column, by_row in words.items():
             candidates += islice(_quoted(by_row[row], cells[column][row], model.columns[column]), count)
         yield candidates + combined[row]

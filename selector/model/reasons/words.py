@@ -1,7 +1,5 @@
 """Give the contributions of terms (tokens, pairs, n-grams) to the whole words that they came from."""
 
-import unicodedata
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -9,12 +7,6 @@ from scipy import sparse
 
 from selector.model.features.vocabulary import Occurrences, Vocabulary
 from selector.model.reasons.segmentation import known_words
-
-
-@lru_cache(maxsize=1 << 16)
-def is_readable(word: str) -> bool:
-    """Words, numbers, emoji and currency signs are worth showing; a comma is not."""
-    return unicodedata.category(word[0]) in ("So", "Sc") or any(character.isalnum() for character in word)
 
 
 def _token_contributions(vocabulary: Vocabulary, terms: Occurrences, each: sparse.csr_array) -> np.ndarray:

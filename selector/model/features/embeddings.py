@@ -1,0 +1,76 @@
+"""Texts as the vectors of a pretrained encoder."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from selector.model.columns.column import Column, free_texts
+from selector.model.columns.values import Values
+from selector.model.features.base import Block, Blocks, Encoded, Encoder, Encoders
+from selector.model.pretrained.encoder import Identity, open_again
+from selector.model.pretrained.transformer import Transformer
+from selector.model.saved import Saved, require
+from selector.progress import Progress
+
+
+def distinct_texts(values: Sequence[Values], sources: Sequence[int]) -> list[str]:
+    return list(dict.fromkeys(text for column in sources for text in values[column].categories))
+
+
+class TextEmbedder(Encoder):
+    """For each column of free text, a unit vector a row. Without an encoder it has no columns."""
+
+    class State(Saved, frozen=True, tag="text-embedder"):
+        encoder: Identity | None = None
+
+    state: State
+
+    def __init__(self, state: State, columns: Sequence[Column], transformer: Transformer | None = None) -> None:
+        self.state, self._transformer = state, transformer
+        self.sources = free_texts(columns) if state.encoder else []
+        self.width = len(state.encoder.probe) if state.encoder else 0
+        if state.encoder:
+            state.encoder.check()
+            require(self.sources, "it has an encoder but no text")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A cluster's worker is sent vectors, or opens the encoder for itself."""
+        return vars(self) | {"_transformer": None}
+
+    @classmethod
+    def fit_transform(cls, columns: Sequence[Column], values: Sequence[Values], n_classes: int) -> tuple[Self, list]:
+        return cls(cls.State(), columns), []
+
+    def transform(self, values: Sequence[Values], progress: Progress | None = None) -> list[np.ndarray]:
+        if self.state.encoder is None:
+            return []
+        self._transformer = self._transformer or open_again(self.state.encoder)  # not before a row needs it
+        texts = distinct_texts(values, self.sources)
+        vectors, row_of = self._transformer.encode(texts, progress), {text: row for row, text in enumerate(texts)}
+        by_category = ([row_of[text] for text in values[column].categories] for column in self.sources)
+        return [vectors[np.take(rows, values[own].codes)] for rows, own in zip(by_category, self.sources, strict=True)]
+
+
+class Embeddings(Block):
+    class State(Saved, frozen=True, tag="embeddings"):
+        by_sign: bool = False
+
+    state: State
+
+    def __init__(self, state: State, encoders: Encoders) -> None:
+        self.state, embedder = state, encoders[TextEmbedder]
+        self.sources = np.repeat(np.array(embedder.sources, dtype=int), embedder.width * (1 + state.by_sign))
+
+    def transform(self, X: Encoded) -> np.ndarray:
+        if not self.state.by_sign:
+            return np.hstack(X[TextEmbedder])
+        return np.hstack([np.maximum(sign * vectors, 0) for vectors in X[TextEmbedder] for sign in (1, -1)])
+
+
+class EmbeddingsBySign(Embeddings):
+    """Nothing negative, for Naive Bayes: each number's positive part, and its negative part."""
+
+    @classmethod
+    def fit(cls, X: Encoded, total_rows: int, earlier: Blocks) -> Self:
+        return cls(cls.State(by_sign=True), X.encoders)

@@ -1,0 +1,122 @@
+"""The encoder that a user names, and later the same one again for a saved model."""
+
+import os
+import re
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from selector.errors import ClassifyError, quote
+from selector.model.pretrained import hub
+from selector.model.pretrained.catalogue import KNOWN
+from selector.model.pretrained.folder import checked_fingerprint
+from selector.model.pretrained.transformer import Transformer
+from selector.model.saved import Saved, check_floats, require
+
+VARIABLE = "CLASSIFY_ENCODER"
+_PROBE = "We sent 3 parcels to Zürich, 上海 and 東京; why has one not come?"
+_PROBE_TOLERANCE = 1e-3  # processors round differently
+_ONE_LOAD = threading.Lock()
+
+
+class Identity(Saved, frozen=True):
+    """All that a model file holds of its encoder."""
+
+    name: Annotated[str, Meta(max_length=4_096)]  # on the Hub, or of a folder
+    revision: Annotated[str, Meta(pattern="^[0-9a-f]{40}$")] | None  # None for a folder
+    fingerprint: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+    probe: np.ndarray  # its vector for one sentence, which shows a change in the libraries too
+
+    @property
+    def title(self) -> str:
+        return self.name if self.revision else re.split(r"[/\\]", self.name)[-1]
+
+    def check(self) -> None:
+        check_floats(self.probe, None, low=-1.1, high=1.1)
+        is_named = re.fullmatch(hub.NAME, self.name, re.ASCII) if self.revision else self.name.isprintable()
+        require(is_named and len(self.probe), "its encoder has no name")
+
+
+@dataclass(frozen=True)
+class _Place:
+    name: str
+    revision: str | None
+    folder: Path
+
+
+def require_extra() -> None:
+    if not find_spec("sentence_transformers"):
+        raise ClassifyError(
+            "Embeddings need sentence-transformers, which is the extra [embeddings]. In the project's folder, run: "
+            'pip install ".[embeddings]". On Linux without a GPU, see docs/text.md first, to save several GB.'
+        )
+
+
+def _locate(asked: str, why: str = "", revision: str | None = None) -> _Place:
+    """What the user has named may be downloaded."""
+    if os.path.isdir(folder := os.path.abspath(os.path.expanduser(asked))) and asked:
+        return _Place(folder, None, Path(folder))
+    name = asked if "/" in asked else f"sentence-transformers/{asked}"
+    if not re.fullmatch(hub.NAME, name, re.ASCII) or asked.startswith(".") or os.path.exists(asked):
+        raise ClassifyError(
+            f"The encoder {quote(asked)} is neither a folder nor a name on the Hub, such as {KNOWN[1]}."
+        )
+    found = hub.cached(name, revision) or hub.download(name, revision, why)
+    return _Place(name, found.name, found)
+
+
+@lru_cache(maxsize=2)
+def _transformer(folder: Path, fingerprint: str, name: str) -> Transformer:
+    return Transformer(folder, name)
+
+
+def open_named(asked: str, why: str = "") -> tuple[Identity, Transformer]:
+    place = _locate(asked, why)
+    fingerprint = checked_fingerprint(place.folder, place.name)
+    with _ONE_LOAD:
+        transformer = _transformer(place.folder, fingerprint, place.name)
+    return Identity(place.name, place.revision, fingerprint, transformer.encode([_PROBE])[0]), transformer
+
+
+def _find_again(saved: Identity) -> _Place:
+    if asked := os.environ.get(VARIABLE):
+        return _locate(asked, revision=saved.revision)
+    if saved.revision:
+        folder = hub.cached(saved.name, saved.revision)
+        if folder or saved.name in KNOWN:
+            return _Place(saved.name, saved.revision, folder or hub.download(saved.name, saved.revision))
+        raise ClassifyError(
+            f"This model needs the encoder {saved.name}, which is not on this machine. A model file alone does not "
+            f"start its download. If you trust it, set {VARIABLE}={saved.name} and try again."
+        )
+    if re.match(r"[/\\]{2}", saved.name) or not os.path.isdir(saved.name):  # the first is a share on a network
+        raise ClassifyError(
+            f"This model needs the encoder that was in the folder {saved.name}, which is not on this machine. "
+            f"Copy it, and set {VARIABLE} to where it is."
+        )
+    return _Place(saved.name, None, Path(saved.name))
+
+
+def open_again(saved: Identity) -> Transformer:
+    require_extra()
+    with _ONE_LOAD:
+        place = _find_again(saved)
+        if checked_fingerprint(place.folder, place.name) != saved.fingerprint:
+            raise ClassifyError(
+                f"The files of the encoder {place.name} differ from those of {saved.title}, which this model learned "
+                f"with, so its answers would differ too. Set {VARIABLE} to a folder with that encoder, or fit again."
+            )
+        transformer = _transformer(place.folder, saved.fingerprint, place.name)
+    probe = transformer.encode([_PROBE])[0]
+    if probe.shape != saved.probe.shape or not np.abs(probe - saved.probe).max() <= _PROBE_TOLERANCE:
+        raise ClassifyError(
+            f"The encoder {place.name} gives other vectors than when this model learned with it. Install the "
+            "sentence-transformers and transformers of that time, or fit again."
+        )
+    return transformer

@@ -1,0 +1,129 @@
+"""Finding, downloading and checking an encoder."""
+
+import json
+import os
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+from support import ENCODER, fit, predict, refusal, run_process, save, sightings
+
+from selector.model import file as modelfile
+from selector.model.model import Model
+
+NEW = sightings(slice(6, None))
+
+
+@pytest.fixture
+def own_folder(encoder_folder):
+    return Path(shutil.copytree(encoder_folder, "encoder"))
+
+
+@pytest.fixture
+def empty_hub():
+    """The environment of a machine with nothing cached, whose hub has no models; and the requests that it gets."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            self.send_error(404)
+
+        do_HEAD = do_GET
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        yield (
+            os.environ | {"HF_HUB_CACHE": os.path.abspath("cache"), "HF_ENDPOINT": endpoint, "no_proxy": "*"},
+            requests,
+        )
+        server.shutdown()
+
+
+def change_encoder(**changes):
+    model = Model.load(Path("model.joblib"))
+    *others, embedder = model.state.encoders
+    changed = replace(embedder, encoder=replace(embedder.encoder, **changes))
+    modelfile.save(model.replace(encoders=[*others, changed]).to_file(), Path("model.joblib"))
+
+
+def edit(file, change):
+    file.write_text(json.dumps(change(json.loads(file.read_text()))))
+
+
+def test_a_download_is_announced_once_and_then_needs_no_network(empty_hub):
+    offline, requests = empty_hub
+    arguments = "fit", save(sightings()), "--text", "text", "--embeddings", "all-MiniLM-L6-v2"
+    first = run_process(*arguments, env=os.environ | {"HF_HUB_CACHE": offline["HF_HUB_CACHE"]})
+    assert f"Downloading the encoder {ENCODER} (92 MB" in first.stderr
+    assert run_process("predict", "model.joblib", "data.csv", env=offline).stdout.count("\n") == 19
+    assert requests == []
+    second = run_process(*arguments[:-1], "auto", env=offline)
+    assert f"the smaller {ENCODER} is used" in second.stderr
+    assert (second.returncode, "Downloading" in second.stderr) == (0, False)
+
+
+def test_a_failed_download_says_what_to_do(empty_hub):
+    result = run_process("fit", save(sightings()), "--text", "text", "--embeddings", "auto", env=empty_hub[0])
+    assert (result.returncode, Path("model.joblib").exists()) == (1, False)
+    assert all(words in result.stderr for words in ("all-mpnet-base-v2", "HF_ENDPOINT", "copy its folder"))
+
+
+def test_a_model_file_downloads_only_what_auto_would(empty_hub, encoder_folder):
+    environment, requests = empty_hub
+    fit(sightings(), "--text", "text", "--embeddings", ENCODER)
+    assert "Cannot download" in run_process("predict", "model.joblib", "data.csv", env=environment).stderr
+    requests.clear()
+    change_encoder(name="stranger/encoder")
+    said = run_process("predict", "model.joblib", "data.csv", env=environment).stderr
+    assert ("CLASSIFY_ENCODER=stranger/encoder" in said, requests) == (True, [])
+    assert run_process("explain", env=environment).returncode == 0
+    run_process("predict", "model.joblib", "data.csv", env=environment | {"CLASSIFY_ENCODER": "stranger/encoder"})
+    assert any("stranger/encoder" in path for path in requests)
+
+
+def test_a_missing_or_different_encoder_is_refused(own_folder, monkeypatch):
+    fit(sightings(), "--text", "text", "--embeddings", own_folder)
+    expected, moved = predict(NEW), own_folder.rename("moved")
+    assert "CLASSIFY_ENCODER" in refusal("predict", "model.joblib", "new.csv")
+    monkeypatch.setenv("CLASSIFY_ENCODER", str(moved))
+    assert predict(NEW) == expected
+    weights = bytearray((moved / "model.safetensors").read_bytes())
+    weights[len(weights) // 3] ^= 1
+    for name, content in [("model.safetensors", weights), ("1_Pooling/config.json", b"{}"), ("tokenizer.json", b"{}")]:
+        before = (moved / name).read_bytes()
+        (moved / name).write_bytes(content)
+        assert "differ" in refusal("predict", "model.joblib", "new.csv")
+        (moved / name).write_bytes(before)
+    change_encoder(probe=-Model.load(Path("model.joblib")).state.encoders[-1].encoder.probe)
+    assert "other vectors" in refusal("predict", "model.joblib", "new.csv")
+
+
+def test_no_code_of_an_encoder_runs(own_folder):
+    def refused():
+        return refusal("fit", save(sightings()), "--text", "text", "--embeddings", own_folder)
+
+    (own_folder / "own.py").write_text(f"open({os.path.abspath('ran')!r}, 'w')")
+    edit(own_folder / "config.json", lambda one: one | {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}})
+    assert "cannot be loaded" in refused()
+    edit(own_folder / "config.json", lambda one: one | {"attn_implementation": "stranger/kernel"})
+    assert "from elsewhere" in refused()
+    (own_folder / "model.safetensors").rename(own_folder / "pytorch_model.bin")
+    assert "safetensors" in refused()
+    edit(own_folder / "modules.json", lambda modules: [modules[0] | {"type": "own.Transformer"}])
+    assert "code of its own" in refused()
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"), [("./nowhere", "neither a folder"), ("", "neither a folder"), (".", "no sentence")]
+)
+def test_what_is_no_encoder_is_refused(asked, said):
+    assert said in refusal("fit", save(sightings()), "--text", "text", "--embeddings", asked)

@@ -1,0 +1,47 @@
+"""What needs no encoder: the choice of one, the hint, and the refusals. tests/embeddings has the rest."""
+
+import subprocess
+import sys
+
+import pytest
+from support import fit, fruit, messages, refusal, run, save, sightings
+
+from selector.model.pretrained.catalogue import ENGLISH, MULTILINGUAL, choose_encoders
+
+SENTENCES = {
+    "en": ["where is my parcel", "i would like to have my money back", "the app crashes when i open it"],
+    "de": ["wo bleibt mein paket", "ich will mein geld wieder haben", "die app geht nicht mehr auf"],
+    "id": ["di mana paket saya", "saya ingin uang saya kembali", "aplikasi ini tidak bisa dibuka"],
+    "zh": ["我的快递在哪里", "我想退款", "app打不开"],
+}
+
+
+@pytest.mark.parametrize("language", SENTENCES)
+def test_auto_goes_by_language_and_amount(language):
+    pair = ENGLISH if language == "en" else MULTILINGUAL
+    assert choose_encoders(SENTENCES[language])[0] == pair
+    assert choose_encoders(SENTENCES[language] * 9_000)[0] == pair[1:]
+
+
+def test_a_fifth_in_another_language_is_not_english():
+    assert choose_encoders(SENTENCES["en"] * 80 + SENTENCES["de"] * 20)[0] == MULTILINGUAL
+    assert choose_encoders((SENTENCES["en"] * 4 + SENTENCES["zh"]) * 20)[0] == MULTILINGUAL
+
+
+def test_the_hint_comes_only_on_few_texts_that_score_poorly():
+    assert "--embeddings auto" in run("fit", save(sightings()), "--text", "text").stdout
+    for frame in (messages(60), messages(400, flipped=0.3), fruit(20)):
+        assert not fit(frame)["suggests_embeddings"]
+
+
+def test_without_the_extra_the_install_line_is_given(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    assert '".[embeddings]"' in refusal("fit", save(messages()), "--embeddings", "auto")
+    assert "linear-svc" in refusal("fit", "data.csv", "--embeddings", "auto", "--algorithm", "knn")
+
+
+def test_a_plain_fit_imports_nothing_of_the_extra():
+    script = "import sys; from selector.cli.main import app; app(['fit', 'data.csv'], standalone_mode=False); "
+    save(messages())
+    check = "assert not {'torch', 'huggingface_hub', 'sentence_transformers'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script + check], check=True, capture_output=True)
