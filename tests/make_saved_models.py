@@ -1,25 +1,34 @@
-"""Save a model of each algorithm, and one with pairs, in the current format, with its answers."""
+"""Save a model of each algorithm, and one with pairs, in the current format, with its answers.
+
+Those in the sub-folder `tables` have no text, and so can be exported.
+"""
 
 import json
 import sys
 import tempfile
 from pathlib import Path
 
-from support import ALGORITHMS, mixed, predict, run, save
+from support import ALGORITHMS, mixed, orchard, predict, run, save
 
 from selector.model.file import FORMAT
 
+
+def save_models(folder, make_rows, *options):
+    folder.mkdir(parents=True)  # saved models of a released format are never made again
+    train, new = save(make_rows(90), folder / "train.csv"), save(make_rows(8, seed=1), folder / "new.csv")
+    combined = make_rows(900).assign(width=lambda rows: rows.index % 31 + 10)
+    is_pear = ((combined["colour"] == "red") == (combined["height"] > 30)) | (combined["width"] % 3 == 0)
+    combined["label"] = is_pear.map({True: "pear", False: "apple"})
+    answers = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        fits = {algorithm: (train, "--algorithm", algorithm) for algorithm in ALGORITHMS}
+        fits["pairs"] = (save(combined, Path(scratch) / "train.csv"), "--algorithm", "linear-svc")
+        for name, arguments in fits.items():
+            run("fit", *arguments, "-o", model := folder / f"{name}.joblib")
+            answers[name] = predict(new, "--probabilities", "--reasons", 1, *options, model=model)
+    (folder / "answers.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "models" / f"format-{FORMAT}"
-folder.mkdir(parents=True)  # saved models of a released format are never made again
-train, new = save(mixed(90), folder / "train.csv"), save(mixed(8, seed=1), folder / "new.csv")
-combined = mixed(900).assign(width=lambda rows: rows.index % 31 + 10)
-is_pear = ((combined["colour"] == "red") == (combined["height"] > 30)) | (combined["width"] % 3 == 0)
-combined["label"] = is_pear.map({True: "pear", False: "apple"})
-answers = {}
-with tempfile.TemporaryDirectory() as scratch:
-    fits = {algorithm: (train, "--algorithm", algorithm) for algorithm in ALGORITHMS}
-    fits["pairs"] = (save(combined, Path(scratch) / "train.csv"), "--algorithm", "linear-svc")
-    for name, arguments in fits.items():
-        run("fit", *arguments, "-o", model := folder / f"{name}.joblib")
-        answers[name] = predict(new, "--probabilities", "--reasons", 1, model=model)
-(folder / "answers.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n", encoding="utf-8")
+save_models(folder, mixed, "--novelty")
+save_models(folder / "tables", orchard)

@@ -218,3 +218,13 @@ def sightings(which=slice(6)):
         for thing in things.split()[which]
     ]
     return pd.DataFrame(rows, columns=["text", "label"])
+
+
+def orchard(rows=150, seed=0):
+    """A table with no text, for exports. The colour tells something of the class."""
+    random, frame = np.random.default_rng(seed), mixed(rows, seed).drop(columns="note")
+    colours = np.array(["red", "green", "gold", None, "Grün blau", "红（深）", "Maß"])
+    frame["colour"] = colours[(2 * (np.arange(rows) % 3) + random.integers(3, size=rows)) % len(colours)]
+    frame["picked"] = pd.to_datetime(frame["picked"]) + pd.to_timedelta(random.integers(86_400, size=rows), "s")
+    frame["height"] += random.normal(0, 2, rows).round(1)
+    return frame

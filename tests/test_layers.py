@@ -11,7 +11,7 @@ PACKAGE = ROOT / "selector"
 LAYERS = [
     "__main__",
     "cli estimator",
-    "server",
+    "server export",
     "render",
     "workflows",
     "streaming",

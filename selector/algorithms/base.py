@@ -88,6 +88,7 @@ class Continuation(Protocol):
 
 class Algorithm(ABC):
     name: ClassVar[str]
+    learner: ClassVar[type[Learner] | None] = None  # that it fits; None where that varies
     supports_ovo: ClassVar[bool] = False
     supports_embeddings: ClassVar[bool] = False
     supports_weights: ClassVar[bool] = True

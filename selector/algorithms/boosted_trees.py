@@ -104,6 +104,7 @@ def _class_scores_at(rounds: int, texts: list[str], fold: Fold) -> np.ndarray:
 
 class BoostedTrees(Algorithm):
     name = "boosted-trees"
+    learner = Trees
     remembers_rows = True
     max_classes = 200
 

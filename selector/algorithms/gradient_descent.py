@@ -18,6 +18,7 @@ _RATE_TIMES_NORM = 3
 
 class MiniBatchDescent(Algorithm):
     name = "mini-batch-gd"
+    learner = Linear
     max_epochs, tol = 40, 1e-3
 
     def batch_size(self, n_rows: int) -> int:

@@ -46,6 +46,7 @@ def _fit(data: TrainingSet, parameters: Parameters) -> Nystroem:
 
 class KernelApproximation(Algorithm):
     name = "kernel-approximation"
+    learner = Nystroem
     max_classes = 200
 
     def tune(self, cv: CrossValidation) -> Trial:

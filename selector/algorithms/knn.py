@@ -61,6 +61,7 @@ def _calibrated_for_duplicates(learner: KNeighbors, calibration: Calibration) ->
 
 class Knn(Algorithm):
     name = "knn"
+    learner = KNeighbors
     remembers_rows = True
     supports_weights = False
 

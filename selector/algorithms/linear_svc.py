@@ -38,6 +38,7 @@ _CHUNK_MARGINS = 5_000_000
 
 class LinearSvc(Algorithm):
     name = "linear-svc"
+    learner = Linear
     supports_ovo = supports_embeddings = True
 
     def tune(self, cv: CrossValidation) -> Trial:

@@ -84,6 +84,7 @@ class _CountedOnce:
 
 class Bayes(Algorithm):
     name = "naive-bayes"
+    learner = NaiveBayes
     can_update = supports_embeddings = True
 
     def tune(self, cv: CrossValidation) -> Trial:

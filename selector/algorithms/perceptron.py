@@ -32,6 +32,7 @@ def _fit(data: TrainingSet, parameters: Parameters) -> Linear:
 
 class Perceptron(Algorithm):
     name = "perceptron"
+    learner = Linear
     supports_ovo = True
 
     def tune(self, cv: CrossValidation) -> Trial:

@@ -107,6 +107,7 @@ def _cost_of_stopping(cv: CrossValidation, parameters: Parameters, curve: Curve)
 
 class Sgd(Algorithm):
     name = "sgd"
+    learner = Linear
     supports_ovo = supports_embeddings = can_stream = can_update = True
 
     def tune(self, cv: CrossValidation) -> Trial:

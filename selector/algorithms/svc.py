@@ -29,6 +29,7 @@ def fit_svc(data: TrainingSet, parameters: Parameters) -> SupportVectors:
 
 class RbfSvc(Algorithm):
     name = "svc"
+    learner = SupportVectors
     remembers_rows = True
     max_rows = _MAX_ROWS
 

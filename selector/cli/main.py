@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from selector.cli import evaluate, explain, fit, inspect, predict, serve, threshold, update
+from selector.cli import evaluate, explain, export, fit, inspect, predict, serve, threshold, update
 from selector.cli.failures import Stopped, guarded, stand_in_for_closed_streams, stop_on_signals
 from selector.version import __version__
 
@@ -31,6 +31,7 @@ for command in (
     inspect.inspect,
     update.update,
     serve.serve,
+    export.export,
 ):
     app.command()(guarded(command))
 

@@ -24,10 +24,13 @@ class DecisionRule(Saved, frozen=True):
     def without_threshold(self) -> "DecisionRule":
         return DecisionRule(self.priors, self.prior_power)
 
+    @property
+    def divisors(self) -> np.ndarray:
+        """Of each class's probability, before the highest is taken."""
+        return self.priors ** (0.0 if self.threshold is not None and self.positive is None else self.prior_power)
+
     def choose(self, probabilities: np.ndarray) -> np.ndarray:
-        if self.threshold is not None and self.positive is None:
-            return probabilities.argmax(axis=1)
-        merit = probabilities / self.priors**self.prior_power
+        merit = probabilities / self.divisors
         if self.positive is not None:
             merit[:, self.positive] = np.where(probabilities[:, self.positive] >= self.threshold, np.inf, -np.inf)
         return merit.argmax(axis=1)

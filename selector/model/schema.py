@@ -31,6 +31,7 @@ N_EDGES = 11  # of a histogram: far below, the nine deciles, far above
 N_BINS = N_EDGES + 2  # the last is for empty cells
 _FARTHEST = 100 * LARGEST
 _MAX_PARTS = 32
+MAX_FORMS, MAX_FORM_LENGTH = 2_000, 4
 
 if TYPE_CHECKING:
     EncoderState = Any
@@ -125,6 +126,10 @@ class ModelState(Saved, frozen=True):
     group_sample: RowSample | None = None  # of the groups, where `update` can continue
     row_names: list[str] | None = None  # only where the reasons are training rows
     choices: dict[str, list[str]] | None = None  # by column: its common categories, as they were typed
+    # Letters of categories that folding changed, such as ß or ², for an export to match.
+    typed_forms: Annotated[
+        tuple[Annotated[str, Meta(max_length=MAX_FORM_LENGTH)], ...], Meta(max_length=MAX_FORMS)
+    ] = ()
     familiarity: Familiarity.State | None = None  # only with a column of free text
     python: FromPython = FromPython()
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -108,7 +109,7 @@ def find_columns(asked: str, names: Sequence[str], option: str) -> list[str]:
     return inside or [find_column(asked, names, option)]
 
 
-def beside(columns: dict[str, pa.ChunkedArray], taken: Iterable[str]) -> dict[str, pa.ChunkedArray]:
+def beside(columns: dict[str, Any], taken: Iterable[str]) -> dict[str, Any]:
     """The user's columns, renamed where one of our own output columns has the same name."""
     ours = {fold(name) for name in taken}
     used, renamed = ours | {fold(name) for name in columns}, {}

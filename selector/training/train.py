@@ -22,7 +22,7 @@ from selector.progress import Progress
 from selector.report import Report
 from selector.training.checks.histograms import count_answers, fit_histograms
 from selector.training.checks.overlap import sample_rows, share_of_repeats
-from selector.training.choices import common_choices
+from selector.training.choices import common_choices, typed_forms
 from selector.training.cross_validation import SharedFolds
 from selector.training.embeddings import embed, label_names, without_idle_encoder
 from selector.training.familiarity import fit_familiarity
@@ -144,6 +144,7 @@ def _model_state(data: Prepared, best: Trial, learner: Learner, report: Report, 
         group_sample=sample_rows(named_groups(source.table, needs_groups)) if needs_groups else None,
         row_names=_row_names(data) if learner.rows_remembered else None,
         choices=common_choices(data),
+        typed_forms=typed_forms(data),
         familiarity=fit_familiarity(data, X, best.result.class_scores),
     )
 

@@ -21,6 +21,7 @@ from selector.model.file import FORMAT
 SAVED = ROOT / "tests" / "models"
 # .ci/run adds a folder of models that it has just saved under the oldest scikit-learn we support.
 FOLDERS = [SAVED / f"format-{version}" for version in range(1, FORMAT + 1)]
+FOLDERS += [folder / "tables" for folder in FOLDERS[1:]]
 FOLDERS += [Path(folder) for folder in os.environ.get("MORE_SAVED_MODELS", "").split()]
 
 
@@ -31,11 +32,10 @@ MODELS = [(folder, name) for folder in FOLDERS for name in ALGORITHMS] + [(folde
 def test_saved_models_open_whole_and_answer_as_they_did(folder, algorithm):
     model = folder / f"{algorithm}.joblib"
     expected = json.loads((folder / "answers.json").read_text(encoding="utf-8"))[algorithm]
-    for row, before in zip(
-        predict(folder / "new.csv", "--probabilities", "--reasons", 1, model=model), expected, strict=True
-    ):
+    options = ["--probabilities", "--reasons", 1, *["--novelty"] * ("novelty" in expected[0])]
+    for row, before in zip(predict(folder / "new.csv", *options, model=model), expected, strict=True):
         for name, value in before.items():
-            is_number = name == "confidence" or name.startswith("p_")
+            is_number = name in ("confidence", "novelty") or name.startswith("p_")
             assert float(row[name]) == pytest.approx(float(value), abs=1e-5) if is_number else row[name] == value
     assert "What matters most" in run("explain", model).stdout
     if algorithm in ("sgd", "naive-bayes"):

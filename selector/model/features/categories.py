@@ -32,7 +32,7 @@ def _rank(values: Categorical, max_frequent: int) -> Categories:
     return Categories(ranked[:kept], ranked[kept:])
 
 
-def _codes_by_category(known: Categories) -> dict[str, int]:
+def codes_by_category(known: Categories) -> dict[str, int]:
     """Any placeholder counts as the one that training used for an empty cell."""
     infrequent = len(known.frequent)
     codes = dict.fromkeys(known.infrequent, infrequent) | {name: code for code, name in enumerate(known.frequent)}
@@ -52,7 +52,7 @@ class OrdinalEncoder(Encoder):
         self.state, self.sources = state, positions_of(columns, "category")
         require(len(state.columns) == len(self.sources), "its categories do not match its columns")
         self.n_frequent = np.array([len(known.frequent) for known in state.columns], dtype=np.int32)
-        self._lookups = [(_codes_by_category(known), len(known.frequent) + 1) for known in state.columns]
+        self._lookups = [(codes_by_category(known), len(known.frequent) + 1) for known in state.columns]
 
     @classmethod
     def fit_transform(

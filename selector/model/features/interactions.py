@@ -96,8 +96,8 @@ class Interactions(Block):
             else:
                 by_number[axis.position].append(_edges(axis, self._scaler))
         # Each column is ranked once among all its edges. Two lookups then lead to each grid's cell and its feature.
-        self._edges = {position: np.unique(np.concatenate(edges)) for position, edges in by_number.items()}
-        require(all(len(edges) <= _MAX_EDGES for edges in self._edges.values()), "a number is cut too often")
+        self.edges = {position: np.unique(np.concatenate(edges)) for position, edges in by_number.items()}
+        require(all(len(edges) <= _MAX_EDGES for edges in self.edges.values()), "a number is cut too often")
         self._categories = sorted({axis.position for axis in axes if isinstance(axis, Groups)})
         self._build_steps()
         self._build_features()
@@ -126,17 +126,21 @@ class Interactions(Block):
         parts = np.unravel_index(grid.cells[feature - np.searchsorted(self.grid_of, number)], grid.shape)
         return [(axis, int(part)) for axis, part in zip(grid.axes, parts, strict=True)]
 
-    def _parts_by_rank(self, axis: Axis) -> tuple[int, np.ndarray]:
-        """The axis's row among the ranks, and its part for each rank."""
+    def parts_by_rank(self, axis: Axis) -> np.ndarray:
+        """A rank is a category's code, or how many of its column's `edges` a number reaches."""
         if isinstance(axis, Groups):
             parts = np.full(self._encoder.n_frequent[axis.position] + 2, len(axis.groups))
             for part, group in enumerate(axis.groups):
                 parts[group] = part
-            return len(self._edges) + self._categories.index(axis.position), parts
-        lowest = np.append(np.float32(-np.inf), self._edges[axis.position])
+            return parts
+        lowest = np.append(np.float32(-np.inf), self.edges[axis.position])
         parts = np.searchsorted(_edges(axis, self._scaler), lowest, side="right")
-        parts = parts if isinstance(axis, Ranges) else np.where(parts % 2, parts // 2, len(axis.values))
-        return list(self._edges).index(axis.position), parts
+        return parts if isinstance(axis, Ranges) else np.where(parts % 2, parts // 2, len(axis.values))
+
+    def _row_among_ranks(self, axis: Axis) -> int:
+        if isinstance(axis, Groups):
+            return len(self.edges) + self._categories.index(axis.position)
+        return list(self.edges).index(axis.position)
 
     def _build_steps(self) -> None:
         """For the first axes of all grids, then for the second ones, and so on."""
@@ -145,7 +149,7 @@ class Interactions(Block):
             found = []
             for number, grid in enumerate(self.state.grids):
                 if slot < len(grid.axes):
-                    row, parts = self._parts_by_rank(grid.axes[slot])
+                    row, parts = self._row_among_ranks(grid.axes[slot]), self.parts_by_rank(grid.axes[slot])
                     steps.append((parts * math.prod(grid.shape[slot + 1 :])).astype(np.int32))
                     found.append((number, row, start))
                     start += len(parts)
@@ -167,10 +171,10 @@ class Interactions(Block):
         features = np.empty((len(self.state.grids), len(X)), dtype=np.int32)
         for rows in gen_batches(len(X), _CHUNK_ENTRIES // max(len(features), 1)):
             numbers, codes = X[NumberScaler][rows], X[OrdinalEncoder][rows]
-            ranks = np.empty((len(self._edges) + len(self._categories), len(numbers)), dtype=np.int32)
-            for row, (position, edges) in enumerate(self._edges.items()):
+            ranks = np.empty((len(self.edges) + len(self._categories), len(numbers)), dtype=np.int32)
+            for row, (position, edges) in enumerate(self.edges.items()):
                 ranks[row] = edges.searchsorted(numbers[:, position], side="right")
-            ranks[len(self._edges) :] = codes.T[self._categories]
+            ranks[len(self.edges) :] = codes.T[self._categories]
             cells = np.repeat(self._first_cells, len(numbers), axis=1)
             for grids, sources, starts in self._slots:
                 cells[grids] += self._steps.take(ranks[sources] + starts[:, None])

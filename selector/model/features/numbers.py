@@ -19,11 +19,11 @@ _SPREAD_QUANTILES = 0.1, 0.9
 _MIN_SPREAD = 1e-200
 _MIN_DEVIATION = 0.15  # a nearly constant column stays small
 # In spreads from the median: how far the scale is linear, and how much its logarithmic tail can add.
-_LINEAR_RANGE, _TAIL_RANGE = 2.0, 4.0
+LINEAR_RANGE, TAIL_RANGE = 2.0, 4.0
 Part = Literal["number", "date", "month", "weekday", "hour", "missing"]
 _PARTS: tuple[Part, ...] = ("date", "month", "weekday", "hour")
 _DATE_PARTS = len(_PARTS)
-_DAYS_A_WEEK, _FIRST_WEEKDAY = 7, 3  # 1970 began on a Thursday
+DAYS_A_WEEK, FIRST_WEEKDAY = 7, 3  # 1970 began on a Thursday
 
 
 def date_parts(seconds: np.ndarray) -> list[np.ndarray]:
@@ -31,7 +31,7 @@ def date_parts(seconds: np.ndarray) -> list[np.ndarray]:
     known = ~np.isnan(seconds)
     days = np.where(known, seconds // DAY, 0).astype(np.int64)
     months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % MONTHS_A_YEAR
-    weekdays = (days + _FIRST_WEEKDAY) % _DAYS_A_WEEK
+    weekdays = (days + FIRST_WEEKDAY) % DAYS_A_WEEK
     return [seconds, np.where(known, months, np.nan), np.where(known, weekdays, np.nan), seconds % DAY / HOUR]
 
 
@@ -61,9 +61,9 @@ def _compress(numbers: np.ndarray, median: np.ndarray, spread: np.ndarray) -> np
     """Linear near the median and logarithmic far out. An empty cell counts as the median."""
     spreads = (numbers - median) / spread
     spreads[np.isnan(spreads)] = 0
-    far = np.abs(spreads) > _LINEAR_RANGE
+    far = np.abs(spreads) > LINEAR_RANGE
     if len(tail := spreads[far]):
-        spreads[far] = np.sign(tail) * (_LINEAR_RANGE + np.minimum(np.log1p(np.abs(tail) - _LINEAR_RANGE), _TAIL_RANGE))
+        spreads[far] = np.sign(tail) * (LINEAR_RANGE + np.minimum(np.log1p(np.abs(tail) - LINEAR_RANGE), TAIL_RANGE))
     return spreads
 
 
@@ -92,7 +92,7 @@ class NumberScaler(Encoder):
         self.n_values = count = len(sources)
         check_floats(state.median, count, low=-LARGEST, high=LARGEST)
         check_floats(state.spread, count, low=_MIN_SPREAD, high=2 * LARGEST)
-        check_floats(state.mean, count, low=-_LINEAR_RANGE - _TAIL_RANGE, high=_LINEAR_RANGE + _TAIL_RANGE)
+        check_floats(state.mean, count, low=-LINEAR_RANGE - TAIL_RANGE, high=LINEAR_RANGE + TAIL_RANGE)
         check_floats(state.deviation, count, low=_MIN_DEVIATION)
         check_indices(state.indicated, None, below=count)
         self.sources = np.concatenate([sources, sources[state.indicated]])
@@ -124,8 +124,8 @@ class NumberScaler(Encoder):
             return scaled.astype(float)
         state = self.state
         compressed = scaled.astype(float) * state.deviation[position] + state.mean[position]
-        tail = np.sign(compressed) * (_LINEAR_RANGE + np.expm1(np.abs(compressed) - _LINEAR_RANGE))
-        spreads = np.where(np.abs(compressed) > _LINEAR_RANGE, tail, compressed)
+        tail = np.sign(compressed) * (LINEAR_RANGE + np.expm1(np.abs(compressed) - LINEAR_RANGE))
+        spreads = np.where(np.abs(compressed) > LINEAR_RANGE, tail, compressed)
         return spreads * state.spread[position] + state.median[position]
 
     def part_of(self, position: int) -> Part:

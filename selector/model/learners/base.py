@@ -28,6 +28,7 @@ class Contributions:
 
 class Learner(ABC):
     State: ClassVar[Any]
+    holds_rows = False  # of training, encoded
     uses_all_cores = False  # so that batches gain nothing from threads of their own
 
     def __init__(self, state: Any, features: FeatureUnion, n_classes: int) -> None:

@@ -27,7 +27,7 @@ def project(matrix: Matrix, selected: np.ndarray, scale: np.ndarray) -> np.ndarr
 class DistanceLearner(Learner):
     """Its state has a `space`."""
 
-    uses_all_cores = True
+    holds_rows = uses_all_cores = True
 
     @abstractmethod
     def score_points(self, points: np.ndarray) -> np.ndarray: ...

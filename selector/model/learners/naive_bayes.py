@@ -12,8 +12,8 @@ from selector.model.learners.linear import against_the_others, linear_contributi
 from selector.model.learners.multiclass import contrast
 from selector.model.saved import LARGEST_WEIGHT, Positive, Saved, check_floats
 
-_VAR_SMOOTHING = 0.01  # of a standardised column; keeps a class with one value from ruling out all others
-_MAX_SCORE_GAP = 60.0
+VAR_SMOOTHING = 0.01  # of a standardised column; keeps a class with one value from ruling out all others
+MAX_SCORE_GAP = 60.0
 
 
 class NaiveBayes(Learner):
@@ -48,7 +48,7 @@ class NaiveBayes(Learner):
         return np.log(smoothed / smoothed.sum(axis=0, dtype=np.float64).astype(np.float32))
 
     def _log_densities(self, X: Encoded, own: int) -> np.ndarray:
-        variance = self.state.var[own] + _VAR_SMOOTHING
+        variance = self.state.var[own] + VAR_SMOOTHING
         return -0.5 * (np.log(variance) + np.square(X[NumberScaler] - self.state.theta[own]) / variance)
 
     def _damping(self, X: Encoded) -> np.ndarray:
@@ -63,7 +63,7 @@ class NaiveBayes(Learner):
 
     def decision_function(self, X: Encoded) -> np.ndarray:
         scores = self.joint_log_likelihood(X)
-        return np.maximum((scores - scores.max(axis=1, keepdims=True)) * self._damping(X), -_MAX_SCORE_GAP)
+        return np.maximum((scores - scores.max(axis=1, keepdims=True)) * self._damping(X), -MAX_SCORE_GAP)
 
     def contributions(self, X: Encoded, classes: np.ndarray) -> Contributions:
         damping, coef = self._damping(X), against_the_others(self.feature_log_prob)

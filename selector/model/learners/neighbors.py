@@ -15,7 +15,7 @@ Weights = Literal["uniform", "distance"]
 
 MIN_DISTANCE = 1e-3  # a nearer row is a duplicate
 FEW_PRIOR_VOTES = 0.25
-_TIE_BREAKER = 2.0**-20
+TIE_BREAKER = 2.0**-20
 _NO_CHANGE = 1e-4
 
 
@@ -54,7 +54,7 @@ class KNeighbors(DistanceLearner):
 
         # Rounding would settle ties in distance differently for a row alone and in a batch. A tiny extra
         # coordinate, far below any real difference, puts tied points in their stored order instead.
-        points = np.column_stack([self.state.points, np.sqrt(np.arange(len(self.state.y))) * _TIE_BREAKER])
+        points = np.column_stack([self.state.points, np.sqrt(np.arange(len(self.state.y))) * TIE_BREAKER])
         return KNeighborsClassifier(algorithm="brute").fit(points, self.state.y)
 
     def kneighbors(self, points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,27 +1,19 @@
 """A folded word, as it was typed in its cell."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 from selector.model.columns.column import Column
 from selector.model.columns.texts import readable_text, simplify
-from selector.spelling import UNSPACED, fold
+from selector.spelling import UNSPACED, cluster_spans, fold
 
 _LETTER = re.compile(rf"(?!{UNSPACED})[^\W_]")
-_JOINS_THE_ONE_BEFORE = re.compile("[\uff9e\uff9f\u1160-\u11ff]")  # half-width voicing marks, and Hangul's later parts
 
 
 @lru_cache(maxsize=1 << 16)
 def _fold(cluster: str) -> str:
     return fold(cluster).replace("’", "'") or " "
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_mark(character: str) -> bool:
-    return unicodedata.category(character)[0] == "M" or bool(_JOINS_THE_ONE_BEFORE.match(character))
 
 
 class TypedText:
@@ -32,8 +24,7 @@ class TypedText:
         self._stops: Sequence[int] = range(1, len(typed) + 1)
         self._folded = typed.lower()
         if not typed.isascii():
-            bounds = [0, *(at for at in range(1, len(typed)) if not _is_mark(typed[at])), len(typed)]
-            clusters = [(start, stop, _fold(typed[start:stop])) for start, stop in pairwise(bounds)]
+            clusters = [(start, stop, _fold(typed[start:stop])) for start, stop in cluster_spans(typed)]
             self._folded = simplify("".join(folded for _, _, folded in clusters), column)
             self._starts = [start for start, _, folded in clusters for _ in folded]
             self._stops = [stop for _, stop, folded in clusters for _ in folded]

@@ -24,7 +24,7 @@ from selector.training.kinds.words import as_words
 _NEARLY_ALL_EMPTY = 0.98
 _FIRST_LOOK_ROWS = 50
 _MAX_ERROR_CODES = 10
-_BY_OPTION = "set by an option"
+BY_OPTION = "set by an option"
 
 
 def decide_kinds(
@@ -58,7 +58,7 @@ class _Judge:
 
     def column(self, name: str, position: int, whole: pa.ChunkedArray, style: NumberStyle, kind: Kind | None) -> Column:
         if kind in ("ignored", "category"):
-            return Column(name, kind, _BY_OPTION)
+            return Column(name, kind, BY_OPTION)
         if kind is None and (reason := _why_useless(style, whole)):
             return Column(name, "ignored", reason)
         if kind is None and name in self.declared:
@@ -76,7 +76,7 @@ class _Judge:
             examples = listing(as_strings(style.cells[:3]).to_pylist())
             raise ClassifyError(f"--{kind}: no cell of column {quote(name)} reads as a {kind}: {examples}.")
         column = column or as_words(name, style.cells, is_forced)
-        return replace(column, reason=_BY_OPTION) if is_forced else column
+        return replace(column, reason=BY_OPTION) if is_forced else column
 
 
 def _as_declared(name: str, cells: pa.ChunkedArray, kind: Kind) -> Column:

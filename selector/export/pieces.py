@@ -1,0 +1,133 @@
+"""Each feature block as pieces that both targets can compute: a number, a spline, or the cells of a grid."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from selector.model.features.base import Encoders
+from selector.model.features.bins import BinPairs
+from selector.model.features.categories import OneHot, OrdinalEncoder
+from selector.model.features.interactions import Groups, Interactions
+from selector.model.features.numbers import NumberScaler, ScaledNumbers
+from selector.model.features.splines import Splines
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Cuts a column into parts: `parts[code]` for a category, and for a number, `parts[edges that it reaches]`."""
+
+    position: int  # among the category columns, or the scaled numbers
+    parts: tuple[int, ...]
+    edges: tuple[float, ...] | None = None  # float32 values; None for a category
+
+    @property
+    def n_parts(self) -> int:
+        return max(self.parts) + 1
+
+
+@dataclass
+class Numbers:
+    """A feature for each scaled number."""
+
+    width: int
+
+
+@dataclass
+class Spline:
+    """A feature for each knot."""
+
+    position: int
+    knots: np.ndarray
+
+    @property
+    def width(self) -> int:
+        return len(self.knots)
+
+
+@dataclass
+class Grid:
+    """A feature for each of these cells, which are numbered with the last axis fastest."""
+
+    axes: list[Axis]
+    shape: tuple[int, ...]
+    cells: np.ndarray
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
+
+    @property
+    def strides(self) -> list[int]:
+        return [math.prod(self.shape[later:]) for later in range(1, len(self.shape) + 1)]
+
+    def by_cell(self, coef: np.ndarray) -> np.ndarray:
+        """The rows of `coef` in their cells, and zeros in the others."""
+        full = np.zeros((math.prod(self.shape), *coef.shape[1:]))
+        full[self.cells] = coef
+        return full
+
+
+Piece = Numbers | Spline | Grid
+Placed = list[tuple[Piece, slice]]  # each piece with its features
+
+
+def _whole_grid(*axes: Axis) -> Grid:
+    shape = tuple(axis.n_parts for axis in axes)
+    return Grid(list(axes), shape, np.arange(math.prod(shape)))
+
+
+def scaled_numbers(block: ScaledNumbers, encoders: Encoders) -> Iterator[Piece]:
+    yield Numbers(len(block.sources))
+
+
+def splines(block: Splines, encoders: Encoders) -> Iterator[Piece]:
+    for position, knots in zip(block.state.columns.tolist(), block.state.knots, strict=True):
+        yield Spline(position, knots.astype(float))
+
+
+def one_hot(block: OneHot, encoders: Encoders) -> Iterator[Piece]:
+    for position, n_frequent in enumerate(encoders[OrdinalEncoder].n_frequent.tolist()):
+        last = block.state.max_categories - 1
+        yield _whole_grid(Axis(position, tuple(min(code, last) for code in range(n_frequent + 1))))
+
+
+def _nearest_knot(bins: Splines, column: int, n_scaled: int) -> Axis:
+    """A value half way between two knots is common, and rounding settles it. So the edges are found by bisection."""
+    knots = bins.state.knots[column].astype(np.float32)
+    below, reached = knots[:-1], knots[1:]
+    while (np.nextafter(below, reached) < reached).any():
+        middle = ((below.astype(float) + reached) / 2).astype(np.float32)
+        is_past = np.rint(bins.positions(np.repeat(middle[:, None], n_scaled, axis=1))[column]) > np.arange(len(middle))
+        below, reached = np.where(is_past, below, middle), np.where(is_past, middle, reached)
+    return Axis(int(bins.state.columns[column]), tuple(range(len(knots))), tuple(reached.tolist()))
+
+
+def bin_pairs(block: BinPairs, encoders: Encoders) -> Iterator[Piece]:
+    bins, n_scaled = Splines(block.state.bins, encoders), len(encoders[NumberScaler].sources)
+    axes = [_nearest_knot(bins, column, n_scaled) for column in range(len(bins.n_knots))]
+    return (_whole_grid(first, second) for first, second in combinations(axes, 2))
+
+
+def interactions(block: Interactions, encoders: Encoders) -> Iterator[Piece]:
+    for grid in block.state.grids:
+        axes = []
+        for axis in grid.axes:
+            parts = block.parts_by_rank(axis)
+            if isinstance(axis, Groups):  # an unseen category shares the part of the infrequent ones
+                axes.append(Axis(axis.position, tuple(parts[:-1].tolist())))
+            else:
+                changes = np.flatnonzero(np.diff(parts))
+                edges = block.edges[axis.position][changes]
+                axes.append(
+                    Axis(axis.position, tuple(parts[np.append(0, changes + 1)].tolist()), tuple(edges.tolist()))
+                )
+        yield Grid(axes, grid.shape, np.array(grid.cells))
+
+
+def lowest_above(thresholds: np.ndarray) -> np.ndarray:
+    """The least float32 that a tree sends right."""
+    nearest = np.clip(thresholds, -1e30, 1e30).astype(np.float32)
+    return np.where(nearest > thresholds, nearest, np.nextafter(nearest, np.float32(np.inf)))

@@ -1,0 +1,155 @@
+"""sqlglot's expressions, with Python's operators. Its own copy both sides each time, which a long sum cannot afford."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sqlglot import exp
+
+_CONTROL = re.compile(r"([\x00-\x1f\x7f])")
+_MAX_BRANCHES = 8  # of one CASE in a search
+_MAX_ARGUMENTS = 50  # SQLite takes 127
+
+
+@dataclass(frozen=True, eq=False)
+class Sql:
+    node: Any
+
+    def _with(self, kind: type, other: Any) -> "Sql":
+        return Sql(kind(this=_operand(self), expression=_operand(other)))
+
+    def __add__(self, other: Any) -> "Sql":
+        return self._with(exp.Add, other)
+
+    def __sub__(self, other: Any) -> "Sql":
+        return self._with(exp.Sub, other)
+
+    def __mul__(self, other: Any) -> "Sql":
+        return self._with(exp.Mul, other)
+
+    def __rmul__(self, other: Any) -> "Sql":
+        return as_sql(other) * self
+
+    def __truediv__(self, other: Any) -> "Sql":
+        """The left side is a float wherever we divide, so no dialect needs a cast."""
+        return Sql(exp.Div(this=_operand(self), expression=_operand(other), typed=True))
+
+    def __floordiv__(self, other: Any) -> "Sql":
+        return call("FLOOR", self / float(other))
+
+    def __mod__(self, other: Any) -> "Sql":
+        return self - other * (self // other)
+
+    def __neg__(self) -> "Sql":
+        return Sql(exp.Neg(this=_operand(self)))
+
+    def __lt__(self, other: Any) -> "Sql":
+        return self._with(exp.LT, other)
+
+    def __le__(self, other: Any) -> "Sql":
+        return self._with(exp.LTE, other)
+
+    def __gt__(self, other: Any) -> "Sql":
+        return self._with(exp.GT, other)
+
+    def __ge__(self, other: Any) -> "Sql":
+        return self._with(exp.GTE, other)
+
+    def equals(self, other: Any) -> "Sql":
+        return self._with(exp.EQ, other)
+
+    def differs(self, other: Any) -> "Sql":
+        return self._with(exp.NEQ, other)
+
+    def is_null(self) -> "Sql":
+        return Sql(exp.Is(this=_operand(self), expression=exp.Null()))
+
+    def is_in(self, values: Sequence[Any]) -> "Sql":
+        if len(values) == 1:
+            return self.equals(values[0])
+        return Sql(exp.In(this=_operand(self), expressions=[as_sql(value).node for value in values]))
+
+
+def _text(text: str) -> Any:
+    """A control character is spelled by its code, so that no editor or driver changes a line break."""
+    parts: list[Any] = [
+        exp.Chr(expressions=[exp.Literal.number(ord(part))]) if _CONTROL.fullmatch(part) else exp.Literal.string(part)
+        for part in _CONTROL.split(text)
+        if part or not text
+    ]
+    return reduce(lambda left, right: exp.DPipe(this=left, expression=right), parts)
+
+
+def as_sql(value: Any) -> Sql:
+    if isinstance(value, Sql):
+        return value
+    if value is None or isinstance(value, str):
+        return Sql(exp.Null() if value is None else _text(value))
+    # Without an exponent, most databases take a number for a decimal.
+    spelled = str(value) if isinstance(value, int | np.integer) else repr(float(value))
+    return Sql(exp.Literal(this=spelled + "e0" * ("." in spelled and "e" not in spelled), is_string=False))
+
+
+def _operand(value: Any) -> Any:
+    node = as_sql(value).node
+    is_compound = isinstance(node, exp.Binary | exp.Neg)
+    return exp.Paren(this=node) if is_compound else node
+
+
+def weight(value: float) -> float:
+    """A learned weight is a float32, and more digits would be noise."""
+    return float(f"{value:.9g}")
+
+
+def call(function: str, *arguments: Any) -> Sql:
+    """For a function that every dialect spells alike."""
+    return Sql(exp.Anonymous(this=function, expressions=[as_sql(one).node for one in arguments]))
+
+
+def case(branches: Sequence[tuple[Sql, Any]], otherwise: Any) -> Sql:
+    if not branches:
+        return as_sql(otherwise)
+    ifs = [exp.If(this=condition.node, true=as_sql(value).node) for condition, value in branches]
+    return Sql(exp.Case(ifs=ifs, default=None if otherwise is None else as_sql(otherwise).node))
+
+
+def _extreme(kind: type, values: Sequence[Any]) -> Sql:
+    if len(values) > _MAX_ARGUMENTS:
+        starts = range(0, len(values), _MAX_ARGUMENTS)
+        return _extreme(kind, [_extreme(kind, values[start : start + _MAX_ARGUMENTS]) for start in starts])
+    first, *others = (as_sql(value).node for value in values)
+    return Sql(kind(this=first, expressions=others, ignore_nulls=False) if others else first)
+
+
+def greatest(*values: Any) -> Sql:
+    return _extreme(exp.Greatest, values)
+
+
+def least(*values: Any) -> Sql:
+    return _extreme(exp.Least, values)
+
+
+def _search(value: Sql, cuts: Sequence[Any], results: Sequence[Any]) -> Sql:
+    size = -(-len(results) // _MAX_BRANCHES)
+    spans = list(pairwise([*range(0, len(results), size), len(results)]))
+    inner = [results[a] if b - a == 1 else _search(value, cuts[a : b - 1], results[a:b]) for a, b in spans]
+    return case([(value < cuts[b - 1], one) for (_, b), one in zip(spans[:-1], inner, strict=False)], inner[-1])
+
+
+def piecewise(value: Sql, cuts: Sequence[Any], results: Sequence[Any]) -> Sql:
+    """`results[i]` from `cuts[i - 1]` to under `cuts[i]`, found in a few comparisons however many there are."""
+    changes = [i for i in range(len(cuts)) if results[i] != results[i + 1]]
+    return _search(value, [cuts[i] for i in changes], [results[0], *(results[i + 1] for i in changes)])
+
+
+def look_up(index: Sql, results: Sequence[Any]) -> Sql:
+    return piecewise(index, range(1, len(results)), results)
+
+
+def just_under(edge: float) -> float:
+    """Between a float32 and the one before it, so that no database's rounding of the literal changes a comparison."""
+    return float(f"{(float(np.nextafter(np.float32(edge), np.float32(-np.inf))) + float(edge)) / 2:.10g}")

@@ -1,0 +1,77 @@
+"""Run an export as its user would, with none of our code."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+from support import predict, run
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _type_of(values):
+    return "DOUBLE PRECISION" if values.dtype.kind in "fi" else "TIMESTAMP" if values.dtype.kind == "M" else "TEXT"
+
+
+def _answer(connection, query, frame, table, mark="?"):
+    connection.execute(f"DROP TABLE IF EXISTS {table}")
+    connection.execute(
+        f"CREATE TABLE {table} ({', '.join(f'{quoted(name)} {_type_of(frame[name])}' for name in frame)})"
+    )
+    for row in frame.itertuples(index=False):
+        cells = [None if pd.isna(cell) else str(cell) if isinstance(cell, pd.Timestamp) else cell for cell in row]
+        connection.execute(f"INSERT INTO {table} VALUES ({', '.join([mark] * len(cells))})", cells)
+    cursor = connection.execute(query)
+    return [dict(zip((one[0] for one in cursor.description), row, strict=True)) for row in cursor.fetchall()]
+
+
+def _as_input(values):
+    if values.dtype.kind == "M":
+        return ((values - pd.Timestamp("1970-01-01").as_unit("s")) / np.timedelta64(1, "s")).to_numpy(dtype=float)
+    return values.to_numpy(dtype=float) if values.dtype.kind in "fi" else values.fillna("").to_numpy(dtype=object)
+
+
+def _in_onnx_runtime(frame):
+    onnx.checker.check_model("model.onnx", full_check=True)
+    session = onnxruntime.InferenceSession("model.onnx")
+    inputs = {one.name: _as_input(frame[one.name.removesuffix("_input")]) for one in session.get_inputs()}
+    labels, probabilities = session.run(["prediction", "probabilities"], inputs)
+    names = [f"p_{label}" for label in json.loads(session.get_modelmeta().custom_metadata_map["classes"])]
+    return [
+        {"prediction": label, **dict(zip(names, row, strict=True))}
+        for label, row in zip(labels, probabilities, strict=True)
+    ]
+
+
+def exported(target, frame, *options, model="model.joblib", table="data"):
+    name, connection = target
+    if name == "onnx":
+        run("export", model, "-o", "model.onnx")
+        return _in_onnx_runtime(frame)
+    run("export", model, "-o", "model.sql", "--dialect", name, *options)
+    query = Path("model.sql").read_text(encoding="utf-8")
+    if connection:
+        return _answer(connection, query, frame, table, "%s")
+    with closing(duckdb.connect() if name == "duckdb" else sqlite3.connect(":memory:")) as own:
+        return _answer(own, query, frame, table)
+
+
+def assert_as_predict(target, frame, model="model.joblib", typed=None):
+    frame.to_parquet("new.parquet")
+    expected = predict("new.parquet", "--probabilities", "--raw", model=model)
+    rows = exported(target, frame if typed is None else typed, model=model)
+    assert [row["prediction"] or "" for row in rows] == [row["prediction"] for row in expected]
+    assert target[0] == "onnx" or list(rows[0]) == list(expected[0])
+    numbers = [name for name in rows[0] if name.startswith("p_") or name == "confidence"]
+    table, wanted = ([[float(row[name]) for name in numbers] for row in one] for one in (rows, expected))
+    assert np.array(table) == pytest.approx(np.array(wanted), abs=1e-4)
+    return rows

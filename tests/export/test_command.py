@@ -1,0 +1,155 @@
+"""`classify export`: what it writes, what it checks, and what it refuses."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import onnx
+import pandas as pd
+import pytest
+import sqlglot
+from sqlglot import exp
+from support import ROOT, checkerboard, fit, fruit, messages, mixed, orchard, refusal, run, save
+from targets import assert_as_predict, exported
+
+import selector
+from selector.export.translators import TRANSLATORS
+from selector.model.features.registry import BLOCKS
+from selector.model.learners.registry import LEARNERS
+from selector.options import Dialect
+
+SAVED = ROOT / "tests" / "models" / "format-2" / "tables"
+MODEL = SAVED / "linear-svc.joblib"
+
+
+@pytest.mark.parametrize("kind", [*BLOCKS, *LEARNERS], ids=lambda kind: kind.__name__)
+def test_each_block_and_learner_has_translators_or_a_reason(kind):
+    assert all(callable(entry := TRANSLATORS[kind][target]) or len(entry.split()) > 3 for target in ("sql", "onnx"))
+
+
+def test_the_header_says_what_the_query_is_and_needs():
+    report = fit(
+        orchard().assign(share=lambda rows: rows.index.astype(str) + "%"), "--algorithm", "linear-svc", "-t", "label"
+    )
+    run("export", "-o", "model.sql")
+    header = "\n".join(line for line in Path("model.sql").read_text().splitlines() if line.startswith("--"))
+    said = [
+        selector.__version__,
+        f"{report['score']['value']:.3f}",
+        '"colour": text',
+        '"picked": a date',
+        "12% is 0.12",
+        '"id"',
+    ]
+    assert [words for words in said if words not in header] == []
+
+
+@pytest.mark.parametrize("dialect", get_args(Dialect))
+def test_every_dialect_is_one_select_in_which_text_stays_text(dialect):
+    labels, name = ["a'\\", 'b */ -- "`\n; DROP 表'], "x\\' -- \"`\n/* 列"
+    fruit(labels=labels).assign(**{name: ["it's \\", "`q`"] * 60}).rename(columns={"label": "y\n DROP"}).to_parquet(
+        "data.parquet"
+    )
+    fit("data.parquet", "--target", 3, "--algorithm", "linear-svc")
+    run("export", "-o", "model.sql", "--dialect", dialect, "--table", "a b; --")
+    (query,) = sqlglot.parse(Path("model.sql").read_text(), dialect)
+    assert query.named_selects == ["prediction", "confidence", *(f"p_{label}" for label in labels)]
+    assert {"a'\\", "it's \\"} <= {one.name for one in query.find_all(exp.Literal)}
+    assert name in {one.name for one in query.find_all(exp.Column)}
+    assert {one.name for one in query.find_all(exp.Table)} - {one.alias for one in query.ctes} == {"a b; --"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "table"), [("main.Crop", "crop"), ("order", '"order"'), ("step1_inputs", "step1_inputs")]
+)
+def test_table_and_keep(typed, table):
+    frame = orchard(5).assign(prediction="mine", Note="n")
+    options = "--table", typed, "--keep", "Note", "--keep", "prediction", "--keep", "COLOUR"
+    (row, *_) = exported(("sqlite", None), frame, *options, model=MODEL, table=table)
+    assert list(row)[:5] == ["id", "Note", "prediction_input", "colour", "prediction"]
+    assert row["prediction_input"] == "mine"
+
+
+def test_sqlite_takes_an_empty_string_for_empty_and_fails_on_a_missing_column():
+    frame = orchard(20).drop(columns="label")
+    assert_as_predict(("sqlite", None), frame, MODEL, typed=frame.assign(width=frame["width"].astype(str).fillna("")))
+    with pytest.raises(Exception, match="no such column"):
+        exported(("sqlite", None), frame.drop(columns="colour"), model=MODEL)
+
+
+def test_onnx_has_standard_operators_only_and_takes_any_number_of_rows():
+    for rows in (1, 3):
+        assert_as_predict(("onnx", None), orchard(rows), SAVED / "blend.joblib")
+    model = onnx.load("model.onnx")
+    assert {one.domain for one in model.opset_import} == {"", "ai.onnx.ml"}
+    assert [one.name for one in model.graph.input] == ["width", "height", "colour", "picked"]
+    assert "training rows" in run("export", SAVED / "knn.joblib", "-o", "model.onnx").stdout
+
+
+def test_knn_in_several_chunks():
+    fit(checkerboard(3_000), "--algorithm", "knn")
+    assert_as_predict(("onnx", None), checkerboard(401, seed=1).drop(columns="label") + 5)
+
+
+@pytest.mark.parametrize(
+    "options", [("m.onnx",), ("m.sql",), ("m.sql", "--dialect", "sqlite"), ("m.sql", "--dialect", "spark")]
+)
+def test_check_passes_or_writes_nothing(options):
+    frame = orchard(30, seed=2)
+    said = run("export", MODEL, "--check", save(frame.to_csv(sep=";", decimal=",", index=False)), "-o", *options).stdout
+    assert "agrees with predict on 30 rows" in said
+    assert ("in place of Spark" in said) == ("spark" in options)
+    before = Path(options[0]).read_bytes()
+    frame.loc[3, ["colour", "width", "height"]] = "ⓡed", 20, 23  # predict folds it to "red"
+    said = refusal("export", MODEL, "--check", save(frame), "-o", *options)
+    assert ("1 of 30 rows" in said, "line 5" in said, Path(options[0]).read_bytes()) == (True, True, before)
+
+
+def test_knn_is_refused_as_sql_with_a_command_that_works():
+    report = fit(
+        save(checkerboard().assign(note=range(200)), "my data.csv"),
+        "-t",
+        "label",
+        "--ignore",
+        "note",
+        "--metric",
+        "accuracy",
+    )
+    said = refusal("export", "-o", "model.sql")
+    assert all(f"{trial['score']:.3f}" in said for trial in report["trials"])
+    run(*shlex.split(said.split("To fit it: classify")[1]))
+    assert "accuracy" in run("explain", "model-exportable.joblib").stdout
+    run("export", "model-exportable.joblib", "-o", "model.sql")
+
+
+def test_text_is_refused_with_a_command_that_works():
+    fit(mixed(), "--algorithm", "linear-svc")
+    said = refusal("export", "-o", "model.onnx")
+    assert "classify serve" in said
+    run(*shlex.split(said.split("without the text: classify")[1]))
+    run("export", "model-exportable.joblib", "-o", "model.onnx")
+    fit(messages())
+    assert "classify serve" in refusal("export", "-o", "model.sql")
+
+
+def test_a_model_past_a_limit_is_refused_with_it():
+    random = np.random.default_rng(0)
+    fit(
+        pd.DataFrame(random.normal(size=(20, 1_700))).add_prefix("f").assign(label=["a", "b"] * 10),
+        "--algorithm",
+        "naive-bayes",
+    )
+    assert "1,600 for PostgreSQL" in refusal("export", "-o", "model.sql", "--dialect", "postgres")
+    assert "1 MB for BigQuery" in refusal("export", "-o", "model.sql", "--dialect", "bigquery")
+    fit(fruit(labels=("长" * 30, "b")))
+    assert "63 bytes" in refusal("export", "-o", "model.sql", "--dialect", "postgres")
+    assert not Path("model.sql").exists()
+
+
+def test_wrong_use(monkeypatch):
+    assert ".sql or .onnx" in refusal("export", MODEL, "-o", "model.txt")
+    run("export", MODEL, "-o", "model.onnx", "--table", "t", code=2)
+    monkeypatch.setitem(sys.modules, "sqlglot", None)
+    assert '".[export]"' in refusal("export", MODEL, "-o", "model.sql")
