@@ -11,7 +11,7 @@ from measure import BASELINE, CLASSIFY, compile_bytecode, run
 from sets import Split, each_set, read
 from sklearn.metrics import accuracy_score, f1_score
 
-VARIANTS = {"extended": ["--extended"], "accuracy": ["--metric", "accuracy"]}
+VARIANTS = {"extended": ["--extended"], "accuracy": ["--metric", "accuracy"], "embeddings": ["--embeddings", "auto"]}
 
 
 def scores(split: Split, output: str) -> dict[str, float]:
@@ -22,8 +22,8 @@ def scores(split: Split, output: str) -> dict[str, float]:
 def ours(split: Split, model: Path, *options: str) -> dict[str, float]:
     fitted = run(*CLASSIFY, "fit", split.train, "-t", split.target, "-o", model, "--json", *options)
     row = scores(split, run(*CLASSIFY, "predict", model, split.test, "--raw").output)
-    hint = {} if options else {"MB": fitted.megabytes, "hint": json.loads(fitted.output)["extended_gain"] or 0}
-    return row | {"seconds": fitted.seconds} | hint
+    hint = {} if options else {"hint": json.loads(fitted.output)["extended_gain"] or 0}
+    return row | {"seconds": fitted.seconds, "MB": fitted.megabytes} | hint
 
 
 def baseline(split: Split, model: Path) -> dict[str, float]:
@@ -37,6 +37,7 @@ def main() -> None:
         "folder", nargs="?", type=Path, help="the public files, or CSV files; generated sets by default"
     )
     parser.add_argument("--awkward", action="store_true", help="generate wide, long and many-class sets")
+    parser.add_argument("--only", default="", help="the sets whose name has this in it")
     parser.add_argument("--no-baseline", action="store_true")
     for name, options in VARIANTS.items():
         parser.add_argument(f"--{name}", action="store_true", help=f"also fit with {' '.join(options)}")
@@ -45,6 +46,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model"
         for split in each_set(arguments.folder, Path(folder), arguments.awkward):
+            if arguments.only not in split.name:
+                continue
             runs = {"default": ours(split, model)}
             runs |= {name: ours(split, model, *options) for name, options in VARIANTS.items() if vars(arguments)[name]}
             runs |= {} if arguments.no_baseline else {"baseline": baseline(split, model)}

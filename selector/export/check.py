@@ -1,7 +1,8 @@
 """`--check`: set an export's answers beside `predict`'s, on the user's own rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from selector.progress import Progress
 from selector.report import Notice
 from selector.spelling import fold
 from selector.tables.dataset import Dataset
+from selector.tables.table import Table
 from selector.workflows.new_data import InputChecks, NewData
 
 TOLERANCE = 1e-4  # of a probability
@@ -26,18 +28,22 @@ class Agreement:
     n_differing: int = 0
     first_difference: str = ""
 
-    def add(self, model: Model, answers: Answers, result: Result, places: Sequence[str]) -> None:
+    def add(self, model: Model, answers: Answers, result: Result, place_of: Callable[[int], str]) -> None:
         labels = np.where(answers.is_answered, np.array(model.classes, dtype=object)[answers.predicted], "")
         gaps = np.nan_to_num(np.abs(result.probabilities - answers.probabilities), nan=1).max(axis=1)
         differing = np.flatnonzero((gaps > TOLERANCE) | (labels != np.array(result.labels, dtype=object)))
         if len(differing) and not self.n_differing:
             row = int(differing[0])
             self.first_difference = (
-                f"The first is {places[row]}: predict answers {quote(labels[row])} and the export "
+                f"The first is {place_of(row)}: predict answers {quote(labels[row])} and the export "
                 f"{quote(result.labels[row])}, with probabilities up to {gaps[row]:.2g} apart."
             )
         self.rows, self.n_differing = self.rows + len(labels), self.n_differing + len(differing)
         self.largest_gap = max(self.largest_gap, float(gaps.max()))
+
+
+def _place(dataset: Dataset, batch: Table, row: int) -> str:
+    return dataset.describe(int(batch.places[row]))
 
 
 def check_export(
@@ -53,7 +59,7 @@ def check_export(
             rows = typed_rows(model, answers.inputs)
             for name in absent:
                 rows = rows.append_column(name, pa.nulls(len(rows), pa.string()))
-            agreement.add(model, answers, engine(rows), list(map(dataset.describe, batch.places.tolist())))
+            agreement.add(model, answers, engine(rows), partial(_place, dataset, batch))
             checks.merge(InputChecks.of_answers(model, answers))
         progress.advance(agreement.rows, fraction)
     if agreement.n_differing:

@@ -100,6 +100,7 @@ def crossed(tmp_path_factory):
 
 def test_crossed_bins_many_categories_and_time_zones(target, crossed):
     model, frame = crossed
+    frame = frame.assign(shop=np.resize([" ", "", "\t\u3000"], len(frame)) + frame["shop"] + " ")
     assert_as_predict(target, frame, model, typed=frame.assign(at=frame["at"] - pd.Timedelta(hours=8)))
 
 

@@ -61,6 +61,15 @@ def test_every_dialect_is_one_select_in_which_text_stays_text(dialect):
     assert {one.name for one in query.find_all(exp.Table)} - {one.alias for one in query.ctes} == {"a b; --"}
 
 
+def test_mysql_merges_no_steps_and_gets_only_functions_that_mean_the_same_there():
+    fit(fruit().assign(size=["S", "M", "L"] * 40), "-t", "label", "--algorithm", "linear-svc")
+    run("export", "-o", "model.sql", "--dialect", "mysql")
+    query = sqlglot.parse_one(Path("model.sql").read_text(), "mysql")
+    assert all(step.this.args["limit"] for step in query.ctes)  # merged, they take exponential time to plan
+    assert {one.expression for one in query.find_all(exp.Trim)} == {None}
+    assert {one.args["charset"].name for one in query.find_all(exp.Chr)} == {"utf8mb4"}
+
+
 @pytest.mark.parametrize(
     ("typed", "table"), [("main.Crop", "crop"), ("order", '"order"'), ("step1_inputs", "step1_inputs")]
 )

@@ -91,20 +91,15 @@ class Columns:
 
     def _folded(self, name: str, forms: dict[str, str], has_spaces: bool) -> Sql:
         value = call("COALESCE", self._input(name, self.query.database.text), "")
-        changes = (
-            [*forms.items(), *((space, " ") for space in _ODD_SPACES), *[("  ", " ")] * _HALVINGS]
-            if has_spaces
-            else [*forms.items()]
-        )
+        changes, only_trims = [*forms.items()], self.query.database.trims_any_of and not has_spaces
+        if not only_trims:
+            changes += [(space, " ") for space in _ODD_SPACES] + [("  ", " ")] * _HALVINGS
         for batch in gen_batches(len(changes), _NESTED_CALLS):
             for old, new in changes[batch]:
                 value = call("REPLACE", value, old, new)
             value = self.query.define("cleaned", f"{name} plain", value)
-        trimmed = (
-            call("TRIM", value)
-            if has_spaces
-            else Sql(exp.Trim(this=value.node, expression=as_sql(" " + _ODD_SPACES).node))
-        )
+        spaces = as_sql(" " + _ODD_SPACES).node if only_trims else None
+        trimmed = Sql(exp.Trim(this=value.node, expression=spaces))
         return self.query.define("cleaned", f"{name} folded", call("LOWER", trimmed))
 
     def _code(self, position: int) -> Sql:

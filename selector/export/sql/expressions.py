@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -122,7 +123,7 @@ def _extreme(kind: type, values: Sequence[Any]) -> Sql:
         starts = range(0, len(values), _MAX_ARGUMENTS)
         return _extreme(kind, [_extreme(kind, values[start : start + _MAX_ARGUMENTS]) for start in starts])
     first, *others = (as_sql(value).node for value in values)
-    return Sql(kind(this=first, expressions=others, ignore_nulls=False) if others else first)
+    return Sql(kind(this=first, expressions=others) if others else first)
 
 
 def greatest(*values: Any) -> Sql:
@@ -147,7 +148,11 @@ def piecewise(value: Sql, cuts: Sequence[Any], results: Sequence[Any]) -> Sql:
 
 
 def look_up(index: Sql, results: Sequence[Any]) -> Sql:
-    return piecewise(index, range(1, len(results)), results)
+    usual = mode(results)
+    others = [position for position, result in enumerate(results) if result != usual]
+    if len(others) > _MAX_BRANCHES:
+        return piecewise(index, range(1, len(results)), results)
+    return case([(index.equals(position), results[position]) for position in others], usual)
 
 
 def just_under(edge: float) -> float:

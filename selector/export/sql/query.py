@@ -20,7 +20,19 @@ Stage = Literal[
     "inputs", "cleaned", "scaled", "rounded", "binned", "margins", "scores", "odds", "probabilities", "choice"
 ]
 Step = tuple[int, int]  # a stage, and a depth within it
-_STAGES = get_args(Stage)
+_STAGES: tuple[Stage, ...] = get_args(Stage)
+_PURPOSES: dict[Stage, str] = {
+    "inputs": "Read each column as its type.",
+    "cleaned": "Cap huge numbers, take dates apart, and fold the case and spaces of categories.",
+    "scaled": "Code the categories. Scale the numbers: an empty one is the median, and a far one is drawn in.",
+    "rounded": "Round to single precision, as the model does: that is what x * c - (x * c - x) is for.",
+    "binned": "Find the bins, and the cells where two or three columns meet.",
+    "margins": "Add up what the model learned.",
+    "scores": "Calibrate each class's score.",
+    "odds": "Turn the scores into odds.",
+    "probabilities": "Make the odds add up to 1.",
+    "choice": "Apply the decision rule.",
+}
 _TERMS_A_GROUP = 40  # a sum is as deep as it is long, and DuckDB and SQLite allow a depth of 1,000
 _NAME_BYTES = 40
 _ROWS = "t"
@@ -51,7 +63,13 @@ class Query:
         self._n_bytes = 0
 
     def _write(self, value: Any) -> str:
-        text = self._writer.generate(as_sql(value).node)
+        node = as_sql(value).node
+        for function in node.find_all(exp.Greatest, exp.Least, exp.Chr):
+            if not isinstance(function, exp.Chr):
+                function.set("ignore_nulls", self.database.greatest_ignores_nulls)
+            elif self.database.charset:
+                function.set("charset", exp.var(self.database.charset))
+        text = self._writer.generate(node)
         if (size := self._n_bytes + len(text)) > self.database.max_bytes:
             raise self._too_long()
         self._n_bytes = size
@@ -141,10 +159,13 @@ class Query:
         self.check_width(len(self._outputs))
         source, blocks = f"{self._table(table)} AS {_ROWS}", []
         prefix = "step" + "_" * len(table) * ("step" in table.lower())  # a step must not hide the table
-        for number, ((stage, _), items) in enumerate(reversed(list(self._steps())), 1):
-            name, listed = f"{prefix}{number}_{_STAGES[stage]}", ",\n    ".join(items)
-            materialized = "MATERIALIZED " * self.database.needs_materializing
-            blocks.append(f"{name} AS {materialized}(\n  SELECT\n    {listed}\n  FROM {source}\n)")
+        purposes = dict(_PURPOSES)
+        for number, ((position, _), items) in enumerate(reversed(list(self._steps())), 1):
+            stage, listed = _STAGES[position], ",\n    ".join(items)
+            name, comment = f"{prefix}{number}_{stage}", f"  -- {purposes.pop(stage)}\n" if stage in purposes else ""
+            blocks.append(
+                f"{name} AS " + self.database.step.format(f"{comment}  SELECT\n    {listed}\n  FROM {source}")
+            )
             source = name
         outputs = ",\n  ".join(f"{value.text} AS {name}" for name, value in self._outputs.items())
         text = "WITH " + ",\n".join(blocks) + f"\nSELECT\n  {outputs}\nFROM {source}\n"

@@ -1,0 +1,59 @@
+"""Accuracy from a few texts a class, with and without embeddings, and how well `novelty` finds texts of no class."""
+
+import argparse
+import io
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from measure import CLASSIFY, run
+from public import public_sets
+from sets import read
+from sklearn.metrics import roc_auc_score
+
+SAMPLED = {"text-zh-news": 10, "text-zh-takeaway": 25}  # texts a class
+SAMPLED_TEST_ROWS = 1_500
+STRANGERS = "clinc150_out_of_scope.csv"
+
+
+def each_set(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+    for name in ("banking77", "clinc150"):
+        for path in sorted(folder.glob(f"{name}_train_*.csv")):
+            yield path.stem, read(path), read(folder / f"{name}_test.csv").rename(columns={"category": "label"})
+    for name, train, test in public_sets(folder):
+        if name in SAMPLED:
+            few = train.groupby("label").sample(SAMPLED[name], random_state=0)
+            yield name, few, test.sample(SAMPLED_TEST_ROWS, random_state=0)
+
+
+def measure(train: Path, test: Path, strangers: Path | None, *options: str) -> dict[str, float]:
+    def predict(rows: Path) -> pd.DataFrame:
+        return read(io.StringIO(run(*CLASSIFY, "predict", model, rows, "--novelty").output))
+
+    fitted = run(*CLASSIFY, "fit", train, "-t", "label", "-o", model := train.with_name("model"), *options)
+    answers = predict(test)
+    figures = {"accuracy": (answers["prediction"] == read(test)["label"]).mean(), "seconds": fitted.seconds}
+    if strangers:
+        novelty = pd.concat([answers["novelty"], predict(strangers)["novelty"]], ignore_index=True).astype(float)
+        figures["novelty AUC"] = roc_auc_score(novelty.index >= len(answers), novelty)
+    return {name: round(float(value), 3) for name, value in figures.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the public files of docs/benchmarks.md")
+    parser.add_argument("--embeddings", help="as for fit")
+    arguments = parser.parse_args()
+    options = ["--embeddings", arguments.embeddings] if arguments.embeddings else []
+    with tempfile.TemporaryDirectory() as scratch:
+        train_path, test_path = Path(scratch) / "train.csv", Path(scratch) / "test.csv"
+        for name, train, test in each_set(arguments.folder):
+            train.to_csv(train_path, index=False)
+            test.to_csv(test_path, index=False)
+            strangers = arguments.folder / STRANGERS if name.startswith("clinc") else None
+            print(name, measure(train_path, test_path, strangers, *options), flush=True)
+
+
+if __name__ == "__main__":
+    main()
