@@ -19,13 +19,14 @@ def requests(rows, seed, topics=range(6)):
 
 
 @pytest.mark.parametrize("algorithm", ["linear-svc", "naive-bayes"])
-def test_a_twentieth_of_ordinary_texts_and_most_strangers_go_unanswered(algorithm):
+def test_up_to_a_twentieth_of_ordinary_texts_and_most_strangers_go_unanswered(algorithm):
     fit(requests(900, 0), "--algorithm", algorithm)
     ordinary, strangers = (
         predict(frame, "--max-novelty", 0.95) for frame in (requests(1_500, 1), requests(200, 2, [7, 8]))
     )
     assert np.mean([float(row["novelty"]) for row in ordinary]) == pytest.approx(0.5, abs=0.07)
-    assert np.mean([not row["prediction"] for row in ordinary]) == pytest.approx(0.05, abs=0.03)
+    # Fewer than of the held-out texts, since the saved model has learned more than any fold.
+    assert 0.005 < np.mean([not row["prediction"] for row in ordinary]) < 0.06
     assert np.mean([not row["prediction"] for row in strangers]) > 0.8
     assert all((not row["prediction"]) == (float(row["novelty"]) > 0.95) for row in ordinary)
     assert "[unfamiliar]" in predict_notices("new.csv", "--max-novelty", 0.95)

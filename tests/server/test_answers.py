@@ -15,6 +15,7 @@ from selector.model.model import Model
 from selector.server.answers import answer_rows
 from selector.server.batcher import plain_row
 from selector.server.query import XLSX
+from selector.workflows.predict import PredictOptions
 
 
 def as_objects(frame):
@@ -60,7 +61,7 @@ def test_so_does_a_model_under_a_decision_rule(server, goal):
 
 def test_the_printed_curl_line_works(server):
     done = subprocess.run(f"{server.curl.strip()} --noproxy '*'", shell=True, capture_output=True, check=True)
-    assert json.loads(done.stdout)["notices"] == []
+    assert codes(json.loads(done.stdout)) == ["unknown-words"]  # its text must not quote the training data
 
 
 def test_a_value_means_what_its_cell_would_and_each_row_has_its_own_notices(server):
@@ -94,9 +95,9 @@ MODEL = Model.load(SAVED / "linear-svc.joblib")
 def test_rows_of_strangers_that_share_a_call_get_what_they_would_alone(changes):
     rows = [list((ROW | change).values()) for change in changes]
     shared = [(row, plain) for row in rows if (plain := plain_row(MODEL, row))]
-    together = answer_rows(MODEL, [plain for _, plain in shared], are_strangers=True).answers
+    together = answer_rows(MODEL, [plain for _, plain in shared], PredictOptions(), are_strangers=True).answers
     for (row, _), answer in zip(shared, together, strict=True):
-        (alone,) = answer_rows(MODEL, [row]).answers
+        (alone,) = answer_rows(MODEL, [row], PredictOptions()).answers
         assert (answer["probabilities"], codes(answer)) == (alone["probabilities"], codes(alone))
 
 

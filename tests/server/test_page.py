@@ -66,6 +66,7 @@ def test_it_asks_for_the_token_and_follows_a_new_model_of_77_classes(page):
             page.keyboard.press("Enter")
             page.wait_for_selector(sign)
         page.fill("#field-0", "20")
+        server.client.headers["Authorization"] = "Bearer open-sesame"
         server.use_and_wait()
         page.keyboard.press("Enter")
         assert page.inner_text("#prediction").startswith("class_")
