@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/embeddings
 
-.PHONY: demo test test-embeddings lint
+.PHONY: demo test test-slow test-embeddings lint
 
 demo: .venv/installed
 	$(BIN)/classify fit examples/wine.csv
@@ -9,7 +10,10 @@ demo: .venv/installed
 	$(BIN)/classify explain
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 3 --dist worksteal --ignore tests/embeddings
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
 
 test-embeddings: .venv/installed-embeddings
 	$(BIN)/pytest -q tests/embeddings

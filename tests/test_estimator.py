@@ -20,6 +20,7 @@ UNMET = {f"check_sample_weight_equivalence_on_{kind}_data": "a weight is not a r
 
 
 @parametrize_with_checks([FlowchartClassifier()], expected_failed_checks=lambda _: UNMET)
+@pytest.mark.slow
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
@@ -60,6 +61,7 @@ def test_a_list_of_texts():
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.slow
 def test_a_sparse_matrix_in_a_pipeline(algorithm):
     frame, new = messages(), messages(40, 1)
     pipeline = make_pipeline(CountVectorizer(), FlowchartClassifier(algorithm=algorithm))

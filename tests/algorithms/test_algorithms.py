@@ -49,6 +49,7 @@ def test_every_algorithm_learns_chinese_text_and_gives_words(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.slow
 def test_a_row_gets_one_answer_alone_in_a_batch_and_with_any_jobs(algorithm):
     new = mixed(20, seed=1)
     fit(mixed(), "--algorithm", algorithm, "--jobs", 1)
@@ -69,6 +70,7 @@ def test_tied_neighbours_do_not_make_answers_depend_on_the_batch():
 
 @pytest.mark.parametrize("algorithm", ["sgd", "linear-svc", "perceptron"])
 @pytest.mark.parametrize(("multiclass", "models"), [("ovr", 10), ("ovo", 45)])
+@pytest.mark.slow
 def test_ten_classes_make_10_or_45_models(algorithm, multiclass, models):
     digits = pd.read_csv(EXAMPLES / "digits.csv")[:800]
     report = fit(digits, "--algorithm", algorithm, "--multiclass", multiclass)

@@ -100,6 +100,7 @@ def test_binary_models_that_are_solved_together_stay_apart(algorithm, multiclass
     assert evaluate(words(1))["score"]["value"] > 0.85
 
 
+@pytest.mark.slow
 def test_the_hint_comes_only_where_more_models_help():
     def hint(frame):
         return re.search(r"gain about 0\.\d\d.*--extended", run("fit", save(frame)).stdout)

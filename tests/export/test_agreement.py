@@ -147,6 +147,7 @@ def test_names_labels_and_categories_stay_text(target):
     st.sampled_from(["linear-svc", "sgd", "naive-bayes", "boosted-trees", "knn", "svc"]),
     st.data(),
 )
+@pytest.mark.slow
 def test_generated_tables(seed, algorithm, data):
     random, rows = np.random.default_rng(seed), data.draw(st.sampled_from([40, 150]))
     makers = {

@@ -63,6 +63,7 @@ def is_refused(file):
 
 @pytest.mark.parametrize("folder", sorted(SAVED.glob("format-?")), ids=lambda folder: folder.name)
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.slow
 def test_every_array_is_checked(folder, algorithm):
     file = modelfile.read(folder / f"{algorithm}.joblib")
     assert not is_refused(file)
@@ -81,6 +82,7 @@ def test_every_array_is_checked(folder, algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ["sgd", "naive-bayes", "knn", "blend", "pairs"])
+@pytest.mark.slow
 def test_no_value_in_the_state_leads_to_a_crash_or_to_nan(algorithm):
     file, values = modelfile.read(CURRENT / f"{algorithm}.joblib"), [None, -1, 0, 10**30, float("nan"), "", [], {}]
     paths, random = list(paths_in(json.loads(file.state_json))), np.random.default_rng(0)

@@ -31,6 +31,7 @@ def open_report(browser, model="model.joblib"):
     ],
     ids=["table", "chinese", "77 classes"],
 )
+@pytest.mark.slow
 def test_the_html_report_in_a_browser(frame, browser):
     report = fit(frame)
     page = open_report(browser)

@@ -106,6 +106,7 @@ def test_the_command_refuses_what_cannot_work(server, monkeypatch):
     assert 'pip install ".[serve]"' in refusal("serve", model)
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_fault(server):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     options = ["--checks", checks, "--seed", "1", "--max-examples", "25", "--phases", "examples,fuzzing"]

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import httpx
+import pytest
 from serving import JSON, ROW, SAVED, head, serving
 
 BODY = json.dumps(ROW).encode()
@@ -76,6 +77,7 @@ def test_workers_share_the_token_and_the_metrics_and_finish_their_requests(tmp_p
         assert not any(secret in server.log + server.curl for secret in (TOKEN, "private"))
 
 
+@pytest.mark.slow
 def test_slow_clients_are_dropped_while_overload_gets_503_and_small_requests_go_on(server):
     with ExitStack() as stack:
         silent, in_the_head, in_the_body = (

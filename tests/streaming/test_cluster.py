@@ -63,6 +63,7 @@ def has_run(client, name):
     return client.run_on_scheduler(lambda dask_scheduler: any(name in task for task in dask_scheduler.task_prefixes))
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_mid_fit_costs_time_not_the_result(cluster):
     address, client, workers = cluster
     save_parts(readings(120_000))
@@ -82,6 +83,7 @@ def test_a_worker_killed_in_mid_fit_costs_time_not_the_result(cluster):
     assert on_cluster == pytest.approx(evaluate("test.csv")["score"]["value"], abs=0.005)
 
 
+@pytest.mark.slow
 def test_small_fits_send_their_folds_out_and_predict_keeps_input_order(cluster):
     address, client, _ = cluster
     frame = checkerboard(400).assign(row_id=range(400))
@@ -99,6 +101,7 @@ def test_small_fits_send_their_folds_out_and_predict_keeps_input_order(cluster):
     assert (done.returncode, done.stdout, "part-7.csv, line 402" in done.stderr) == (1, "", True)
 
 
+@pytest.mark.slow
 def test_a_local_cluster_splits_one_file_between_its_workers():
     frame = readings(150_000)
     frame.iloc[::1000, 2] = "two\nlines"
@@ -111,6 +114,7 @@ def test_dask_knows_the_size_of_a_shard_and_so_can_move_it_to_disk():
     assert 1_000_000 < sizeof(Table.from_rows([["x" * 1_000]] * 1_000, 1, range(1_000))) < 1_100_000
 
 
+@pytest.mark.slow
 def test_no_scheduler_at_the_address():
     done = run_process("fit", save(fruit()), "--cluster", free_address())
     assert (done.returncode, done.stderr.startswith("Error: No Dask scheduler answers")) == (1, True)

@@ -42,6 +42,7 @@ def spill_folder(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_a_sorted_file_streams_to_the_score_that_memory_gives(spill_folder):
     save(readings(150_000))
     scores = []
@@ -71,6 +72,7 @@ def test_kinds_classes_and_the_target_come_from_the_whole_file(small_sample):
     assert "random sample" in run("explain").stdout
 
 
+@pytest.mark.slow
 def test_very_long_data_takes_one_pass_if_its_second_half_gains_nothing(small_sample, monkeypatch):
     frame = readings(150_000)
     frame.iloc[-1, 0] = np.inf
@@ -144,6 +146,7 @@ def test_a_full_disk_removes_the_spill_and_keeps_the_earlier_files(spill_folder)
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("command", ["fit", "predict"])
+@pytest.mark.slow
 def test_a_signal_removes_temporary_files_and_keeps_the_earlier_one(number, command, spill_folder):
     fit(readings(300), "--algorithm", "knn")
     save(readings(150_000), "large.csv")

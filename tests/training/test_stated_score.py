@@ -6,6 +6,7 @@ from support import codes, evaluate, fit, fruit, noise, readings
 NO_BETTER = "no-better-than-guessing"
 
 
+@pytest.mark.slow
 def test_noise_is_called_no_better_than_guessing_and_picking_the_best_does_not_flatter():
     reports = [fit(noise(120, seed)) for seed in range(12)]
     assert sum(NO_BETTER in codes(report) for report in reports) >= 11

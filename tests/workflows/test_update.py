@@ -98,6 +98,7 @@ def test_rows_no_later_than_those_learned_are_not_scored():
     assert "score-outdated" in codes(update(fruit(60, 3).assign(week=np.arange(60) + 20)))
 
 
+@pytest.mark.slow
 def test_overlapping_updates_take_turns_and_a_replaced_model_is_kept():
     def reading():
         """More than a pipe holds is written, so it has loaded the model by then."""
