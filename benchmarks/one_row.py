@@ -38,6 +38,7 @@ def main() -> None:
     pipeline = make_pipeline(ColumnTransformer(steps), LogisticRegression()).fit(X, y)
 
     frame = X.iloc[:1]
+    nullable = X.convert_dtypes().astype(dict.fromkeys(categories, "category")).iloc[:1]
     row = frame.to_dict("records")[0]
     as_text = {name: str(value) for name, value in row.items()}
     calls = {
@@ -45,12 +46,14 @@ def main() -> None:
         "classify, a dict": lambda: model.predict_proba([row]),
         "classify, a dict of strings": lambda: model.predict_proba([as_text]),
         "classify, a one-row DataFrame": lambda: model.predict_proba(frame),
+        "classify, the same with nullable and categorical columns": lambda: model.predict_proba(nullable),
     }
     # In turns, so that a slow moment of the machine falls on all alike.
     rounds = [[timeit.timeit(call, number=CALLS) / CALLS for call in calls.values()] for _ in range(ROUNDS)]
     seconds = [median(times) for times in zip(*rounds, strict=True)]
     for title, taken in zip(calls, seconds, strict=True):
-        print(f"{title}: {taken * 1e3:.3f} ms, {seconds[0] / taken:.1f} times as fast as the pipeline")
+        ratios = f"{seconds[0] / taken:.1f} times as fast as the pipeline, {taken / seconds[1]:.2f} of a dict's time"
+        print(f"{title}: {taken * 1e3:.3f} ms, {ratios}")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def as_frame(X: Any) -> Any:
 
 
 def has_names(frame: pd.DataFrame) -> bool:
-    return all(isinstance(name, str) for name in frame.columns)
+    return all(isinstance(name, str) for name in frame.columns.tolist())
 
 
 def names_by_position(count: int) -> list[str]:

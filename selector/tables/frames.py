@@ -1,5 +1,6 @@
 """Tables from data that is already typed: Arrow columns and pandas frames."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -48,10 +49,17 @@ def plain_cells(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _spell_series(series: Any) -> pa.Array:
-    return pa.array(series.astype(object).map(spell_in_full, na_action="ignore"), pa.string(), from_pandas=True)
+    spelled = series.astype(object).map(spell_in_full, na_action="ignore")
+    return pa.array(spelled.astype(object), pa.string(), from_pandas=True)  # with no value, pandas infers any dtype
 
 
-def _from_series(series: Any) -> pa.ChunkedArray:
+def _mixes_times(series: Any) -> bool:
+    """Arrow would read every value of such a column as it reads the first: 5 as a day in 1970, or any time as UTC."""
+    return len({(type(value), getattr(value, "tzinfo", None)) for value in series.dropna().tolist()}) > 1
+
+
+def from_series(series: Any) -> pa.ChunkedArray:
+    """One column of a pandas frame as cells."""
     import pandas as pd
 
     if isinstance(series.dtype, pd.SparseDtype):
@@ -64,12 +72,16 @@ def _from_series(series: Any) -> pa.ChunkedArray:
             cells = pa.array(series, from_pandas=True)
         except (pa.ArrowException, TypeError, OverflowError):  # such as mixed types in one column
             cells = _spell_series(series)
+        if series.dtype == object and pa.types.is_temporal(cells.type) and _mixes_times(series):
+            cells = _spell_series(series)
     return plain_cells(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
 
 
-def _holds_dicts(series: Any) -> bool:
-    if series.dtype.kind not in "OV":
+def _holds_dicts(frame: Any, position: int, dtype: Any) -> bool:
+    """Whether the first filled cell of a column is a dict."""
+    if dtype.kind not in "OV" or not len(frame) or isinstance(frame.iat[0, position], str):
         return False
+    series = frame.iloc[:, position]
     is_filled = series.notna().to_numpy()
     return bool(is_filled.any()) and isinstance(series.iloc[is_filled.argmax()], dict)
 
@@ -78,11 +90,13 @@ def flatten_frame(frame: Any, flatten: Flattener) -> Any:
     """A column of dicts, which is how pandas holds a struct, as dotted columns."""
     import pandas as pd
 
-    may_nest = [dtype == np.dtype(object) or isinstance(dtype, pd.ArrowDtype) for dtype in frame.dtypes]
+    may_nest = np.dtypes.ObjectDType | pd.ArrowDtype
     nested = [
         position
-        for position in np.flatnonzero(may_nest)
-        if _holds_dicts(frame.iloc[:, position]) and flatten.opens(str(frame.columns[position]))
+        for position, dtype in enumerate(frame.dtypes.tolist())
+        if isinstance(dtype, may_nest)
+        and _holds_dicts(frame, position, dtype)
+        and flatten.opens(str(frame.columns[position]))
     ]
     if not nested:
         return frame
@@ -95,8 +109,17 @@ def flatten_frame(frame: Any, flatten: Flattener) -> Any:
     return pd.concat(parts, axis=1)
 
 
+@lru_cache(maxsize=16)
+def _unique_names(header: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(unique_names(header, TITLES["data-frame"]))
+
+
+def frame_names(frame: Any) -> tuple[str, ...]:
+    return _unique_names(tuple(map(str, frame.columns.tolist())))
+
+
 def from_frame(frame: Any) -> Table:
     """A pandas frame as cells. Its rows are numbered from 1, whatever its index."""
-    names = unique_names([str(name) for name in frame.columns], TITLES["data-frame"])
-    columns = [_from_series(series) for _, series in frame.items()]
+    names = frame_names(frame)
+    columns = [from_series(series) for _, series in frame.items()]
     return Table(pa.table(columns, names=names), np.arange(1, len(frame) + 1))

@@ -14,9 +14,10 @@ from selector.messages import python, python_labels
 from selector.model.columns.cells import Rows
 from selector.model.model import Model
 from selector.tables.arrays import as_csr, as_frame, from_array, from_arrow, has_names, holds_dicts
-from selector.tables.frames import flatten_frame, from_frame
+from selector.tables.frames import flatten_frame
 from selector.tables.nested import Flattener, flattener
 from selector.tables.records import Records
+from selector.tables.small_frames import frame_rows
 from selector.workflows.in_memory.label_sets import read_several, split_strings
 from selector.workflows.in_memory.labels import fill_missing
 from selector.workflows.in_memory.targets import OneLabelTarget, SeveralLabelsTarget, Target
@@ -67,8 +68,8 @@ def read_rows(estimator: BaseEstimator, model: Model, X: Any) -> Rows:
         return from_array(X.toarray() if sparse.issparse(X) else X, names)
     X = flatten_frame(X, flattener(model.parser.names))
     if has_names(X) and (model.state.layout.header or set(model.parser.names) <= set(X.columns)):
-        return from_frame(X)
+        return frame_rows(X)
     for columns in (names, model.parser.names):  # all that it was fitted on, or those that it uses
         if X.shape[1] == len(columns):
-            return from_frame(X.set_axis(list(columns), axis=1))
+            return frame_rows(X.set_axis(list(columns), axis=1))
     raise ClassifyError(python.WrongWidth(n_given=X.shape[1], n_expected=len(names)))
