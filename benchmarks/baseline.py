@@ -34,7 +34,7 @@ def tuned(X: pd.DataFrame, y: pd.Series, steps: list, model: Any, **grid: list) 
 
 
 def fit(path: str, target: str, model: str) -> None:
-    X = load(path, dtype={target: str})
+    X = load(path, converters={target: str})
     y = X.pop(target)
     numeric = X.select_dtypes("number").columns
     other = X.columns.difference(numeric)

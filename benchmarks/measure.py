@@ -5,7 +5,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 CLASSIFY = [sys.executable, "-m", "selector"]
 BASELINE = [sys.executable, str(Path(__file__).with_name("baseline.py"))]
@@ -28,18 +28,28 @@ class Run:
     output: str
 
 
+def launcher(figures: str, command: Any) -> list[str]:
+    """A command that runs `command`, and writes its figures to a file."""
+    return [sys.executable, "-S", "-c", _LAUNCHER, figures, *map(str, command)]
+
+
+def read_figures(figures: IO[str]) -> tuple[float, float]:
+    """The seconds, and the peak megabytes of the largest process."""
+    seconds, megabytes = map(float, figures.read().split())
+    return seconds, megabytes
+
+
 def run(*command: Any) -> Run:
     with tempfile.NamedTemporaryFile("r") as figures:
-        launch = [sys.executable, "-S", "-c", _LAUNCHER, figures.name, *map(str, command)]
-        done = subprocess.run(launch, capture_output=True, encoding="utf-8", check=False)
+        done = subprocess.run(launcher(figures.name, command), capture_output=True, encoding="utf-8", check=False)
         if done.returncode:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-        seconds, megabytes = map(float, figures.read().split())
+        seconds, megabytes = read_figures(figures)
     return Run(seconds, megabytes, done.stdout)
 
 
 def fastest(times: int, *command: Any) -> Run:
-    return min((run(*command) for _ in range(times)), key=lambda one: one.seconds)
+    return min((run(*command) for _ in range(times)), key=lambda timed: timed.seconds)
 
 
 def compile_bytecode() -> None:

@@ -4,7 +4,7 @@
     python benchmarks/multi_label.py --scale [--rows 100000] [--labels 1000]
 
 FOLDER has a folder for each set, with train.csv and test.csv. Their column `labels` joins a row's labels with `|`, and
-`text`, if there is one, is what is learned from. fastText needs `pip install fasttext`, and is left out without it.
+`text`, if there is one, is what is learned from. fastText is installed on first use, by environments.py.
 `--scale` makes up texts, and gives the time and the peak memory of a fit on them.
 """
 
@@ -13,16 +13,16 @@ import io
 import json
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from environments import InstallError, python_of
 from measure import CLASSIFY, compile_bytecode, run
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
-PEERS = [sys.executable, Path(__file__).with_name("multi_label_peers.py")]
+PEERS = Path(__file__).with_name("multi_label_peers.py")
 N_WORDS = 30_000
 WORDS_A_LABEL = 6
 FILLER_WORDS = 12
@@ -65,10 +65,15 @@ def compare(folder: Path, scratch: Path, options: list[str], with_peers: bool = 
     print(f"confidence   {answers['confidence'].astype(float).mean():.3f}", flush=True)
     if not with_peers:
         return
-    peers = ["script", "fasttext"] if "text" in test and find_spec("fasttext") else ["script"]
-    for peer in peers:
-        by_peer = run(*PEERS, peer, "fit", folder / "train.csv", model)
-        answers = read(io.StringIO(run(*PEERS, peer, "predict", new, model).output))
+    pythons = {"script": Path(sys.executable)}
+    if "text" in test:
+        try:
+            pythons["fasttext"] = python_of("fasttext")
+        except InstallError as error:
+            print(f"  {error}")
+    for peer, python in pythons.items():
+        by_peer = run(python, PEERS, peer, "fit", folder / "train.csv", model)
+        answers = read(io.StringIO(run(python, PEERS, peer, "predict", new, model).output))
         print(f"  {peer:<8}  {scores(test['labels'], answers['prediction'])}", end="  ")
         print(f"fit {by_peer.seconds:.1f} s, {by_peer.seconds / fitted.seconds:.1f} times ours", flush=True)
 

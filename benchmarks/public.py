@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-TEST_SHARE, LATE_MINUTES = 0.25, 15
+TEST_SHARE = 0.25
+LATE_MINUTES = 15
 BARE = {"header": None}
 BARE_TABS = {"header": None, "sep": "\t", "quoting": csv.QUOTE_NONE}
 SEMICOLONS = {"sep": ";"}
@@ -28,6 +29,12 @@ class PublicSet:
         rows = rows.rename(columns=lambda name: f"c{name + 1}" if isinstance(name, int) else name)
         return self.tidy(rows.rename(columns={self.target: "label"}))
 
+    def split(self, folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+        rows = self.read(folder / self.file)
+        if self.test_file:
+            return rows, self.read(folder / self.test_file)
+        return tuple(train_test_split(rows, test_size=TEST_SHARE, random_state=0, stratify=rows["label"]))
+
 
 def _without_the_dots(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(label=rows["label"].str.removesuffix("."))
@@ -37,7 +44,7 @@ def _late_or_not(rows: pd.DataFrame) -> pd.DataFrame:
     """From what is known at take-off."""
     minutes = pd.to_numeric(rows.pop("label"), errors="coerce").dropna()
     known = rows.loc[minutes.index].drop(columns=["dep_time", "arr_time", "air_time"])
-    return known.assign(label=["late" if one > LATE_MINUTES else "on time" for one in minutes])
+    return known.assign(label=["late" if delay > LATE_MINUTES else "on time" for delay in minutes])
 
 
 SETS = {
@@ -72,15 +79,19 @@ SETS = {
 }
 
 
-def public_sets(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+def public_sets(
+    folder: Path, is_wanted: Callable[[str], bool] = lambda name: True
+) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
     """Those whose files are in the folder, each with its training and test rows."""
-    for name, one in SETS.items():
-        if not (folder / one.file).exists():
+    for name, public_set in SETS.items():
+        if not is_wanted(name) or not (folder / public_set.file).exists():
             continue
-        train = one.read(folder / one.file)
-        if one.test_file:
-            test = one.read(folder / one.test_file)
-        else:
-            train, test = train_test_split(train, test_size=TEST_SHARE, random_state=0, stratify=train["label"])
+        try:
+            train, test = public_set.split(folder)
+        except (OSError, KeyError, ValueError) as error:
+            raise SystemExit(
+                f"{folder / public_set.file} cannot be read as the public set {name} ({error!r}). "
+                "If it is a file of your own, name the file instead of its folder."
+            ) from None
         # Large files often come sorted by label, which is the hard case for SGD.
         yield name, train.sort_values("label", kind="stable") if name.startswith("large") else train, test

@@ -1,13 +1,21 @@
 """The data sets that the benchmarks run on: a folder of the user's, or generated ones."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from public import SETS, public_sets
+from public import SETS, TEST_SHARE, public_sets
 from sklearn.datasets import load_digits, make_classification
+from sklearn.model_selection import train_test_split
+
+GROUPS = ("table", "pairs", "text", "large")
+CSV_SUFFIXES = (".csv", ".tsv")
+WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d\u4e00-\u9fff]{2,}")  # Chinese goes by characters
+MIN_WORDS_OF_TEXT = 6
+ROWS_TO_JUDGE_BY = 500
 
 
 @dataclass
@@ -80,30 +88,87 @@ AWKWARD: dict[str, Callable[[], pd.DataFrame]] = {
 }
 
 
-def _split(name: str, frame: pd.DataFrame, scratch: Path) -> Split:
-    target = "label" if "label" in frame else frame.columns[-1]
-    test = frame.sample(frac=0.25, random_state=0)
-    frame.drop(test.index).to_csv(scratch / "train.csv", index=False)
+def _written(name: str, train: pd.DataFrame, test: pd.DataFrame, target: str, scratch: Path) -> Split:
+    train.to_csv(scratch / "train.csv", index=False)
     test.to_csv(scratch / "test.csv", index=False)
     return Split(name, scratch / "train.csv", scratch / "test.csv", target)
 
 
-def each_set(folder: Path | None, scratch: Path, awkward: bool = False) -> Iterator[Split]:
-    """A folder may hold the public files. Else its CSV files are split 75/25, or its folders come split."""
-    if folder is None:
+def _generated(name: str, rows: pd.DataFrame, scratch: Path) -> Split:
+    test = rows.sample(frac=TEST_SHARE, random_state=0)
+    return _written(name, rows.drop(test.index), test, "label", scratch)
+
+
+def _own_file(path: Path, target: str | None, scratch: Path) -> Split:
+    from own_files import read_own_file  # the other sets need no particular version of classify
+
+    rows, target = read_own_file(path, target)
+    try:
+        train, test = train_test_split(rows, test_size=TEST_SHARE, random_state=0, stratify=rows[target])
+    except ValueError:  # a class has too few rows to be on both sides
+        train, test = train_test_split(rows, test_size=TEST_SHARE, random_state=0)
+    return _written(path.stem, train, test, target, scratch)
+
+
+def _already_split(folder: Path, scratch: Path) -> Split:
+    try:
+        columns = pd.read_csv(folder / "train.csv", nrows=0).columns
+        new = read(folder / "new.csv")
+        truth = read(folder / "truth.csv").iloc[:, 0]
+    except (OSError, ValueError) as error:
+        raise SystemExit(f"{folder} needs train.csv, new.csv and truth.csv, in UTF-8 with commas: {error}") from None
+    if len(new) != len(truth):
+        raise SystemExit(f"In {folder}, new.csv has {len(new):,} rows but truth.csv has {len(truth):,}.")
+    test = new.assign(**{truth.name: truth})
+    missing = columns.symmetric_difference(test.columns)
+    if len(missing):
+        raise SystemExit(f"In {folder}, the column '{missing[0]}' is in only one of the training and the test rows.")
+    test[columns].to_csv(scratch / "test.csv", index=False)
+    return Split(folder.resolve().name, folder / "train.csv", scratch / "test.csv", truth.name)
+
+
+def _is_split(path: Path) -> bool:
+    return (path / "truth.csv").exists()
+
+
+def each_set(
+    source: Path | None, scratch: Path, awkward: bool = False, only: Sequence[str] = (), target: str | None = None
+) -> Iterator[Split]:
+    """Those with any of `only` in their name. Each set's files in `scratch` are replaced by the next one's.
+
+    The source is a file, which is split 75/25, a folder that comes split, or a folder of either or of the public files.
+    """
+
+    def is_wanted(name: str) -> bool:
+        return not only or any(part in name for part in only)
+
+    if source is None:
         for name, make in (AWKWARD if awkward else ORDINARY).items():
-            yield _split(name, make(), scratch)
+            if is_wanted(name):
+                yield _generated(name, make(), scratch)
         return
-    if any((folder / one.file).exists() for one in SETS.values()):
-        for name, train, test in public_sets(folder):
-            train.to_csv(scratch / "train.csv", index=False)
-            test.to_csv(scratch / "test.csv", index=False)
-            yield Split(name, scratch / "train.csv", scratch / "test.csv", "label")
+    if not source.exists():
+        raise SystemExit(f"There is no file or folder {source}.")
+    if any((source / public_set.file).exists() for public_set in SETS.values()):
+        for name, train, test in public_sets(source, is_wanted):
+            yield _written(name, train, test, "label", scratch)
         return
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() == ".csv":
-            yield _split(path.stem, read(path), scratch)
-        elif (path / "truth.csv").exists():
-            truth = read(path / "truth.csv")
-            read(path / "new.csv").join(truth).to_csv(scratch / "test.csv", index=False)
-            yield Split(path.name, path / "train.csv", scratch / "test.csv", truth.columns[0])
+    paths = [source]
+    if source.is_dir() and not _is_split(source):
+        paths = [path for path in sorted(source.iterdir()) if _is_split(path) or path.suffix.lower() in CSV_SUFFIXES]
+    for path in paths:
+        if is_wanted(path.name):
+            yield _already_split(path, scratch) if _is_split(path) else _own_file(path, target, scratch)
+
+
+def group_of(split: Split) -> str:
+    """As its name starts, if that is with a group. Else `text` if a column holds sentences, or `table`."""
+    prefix = split.name.partition("-")[0]
+    if prefix in GROUPS:
+        return prefix
+    first_rows = pd.read_csv(split.train, dtype=str, keep_default_na=False, nrows=ROWS_TO_JUDGE_BY)
+    for _, cells in first_rows.drop(columns=split.target).items():
+        n_words = np.mean([len(WORD.findall(cell)) for cell in cells])
+        if n_words >= MIN_WORDS_OF_TEXT and cells.nunique() > len(cells) / 2:
+            return "text"
+    return "table"
