@@ -1,6 +1,8 @@
 """fastText on the columns that are not numbers, joined. With --seconds it tunes itself, else its settings are fixed."""
 
+import ctypes
 import json
+import platform
 import re
 from argparse import Namespace
 from pathlib import Path
@@ -14,6 +16,13 @@ TOKEN = re.compile(r"[^\W\u4e00-\u9fff]+|\S")
 FIXED_SETTINGS = {"wordNgrams": 2, "epoch": 25, "lr": 0.5, "bucket": 200_000}
 TUNED_SETTINGS = ("epoch", "lr", "dim", "wordNgrams", "minn", "maxn", "bucket")
 VALIDATION_SHARE = 0.2
+M_PERTURB = -6  # of glibc's malloc.h
+
+
+def zero_new_memory() -> None:
+    """On few threads, fastText 0.9.3 leaves most of its matrix as malloc gave it, and fails with "Encountered NaN"."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_PERTURB, 0xFF)  # new memory is filled with the complement
 
 
 def texts_of(rows: pd.DataFrame) -> list[str]:
@@ -46,6 +55,7 @@ def fit(job: Namespace) -> None:
     codes, labels = pd.factorize(rows.pop(job.target))
     rows = rows.select_dtypes(exclude="number")
     lines = [f"__label__{code} {text}\n" for code, text in zip(codes, texts_of(rows), strict=True)]
+    zero_new_memory()
     settings = autotune(lines, folder, job) if job.seconds else FIXED_SETTINGS
     classifier = fasttext.train_supervised(written(lines, folder / "all.txt"), thread=job.cores, verbose=0, **settings)
     classifier.save_model(str(folder / "model.bin"))
