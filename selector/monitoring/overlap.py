@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from selector.messages import drift
 from selector.model.schema import RowSample
 from selector.report import Notice, notice
+from selector.util.arrays import distinct_integers
 
 _SAMPLE_HASHES = 4_096
 _MIN_SAMPLED_MATCHES = 3
@@ -18,7 +19,7 @@ _RELATIVE_EXCESS = 0.25
 
 def sample_rows(row_hashes: np.ndarray, coverage: float = 1.0, repeat_share: float = 0.0) -> RowSample:
     """Keep the lowest hashes, which are a random sample. `row_hashes` are those of a `coverage` share of all rows."""
-    distinct = np.unique(row_hashes)
+    distinct = distinct_integers(row_hashes)
     kept_share = min(_SAMPLE_HASHES / max(len(distinct), 1), 1)
     return RowSample(distinct[:_SAMPLE_HASHES], coverage * kept_share, repeat_share)
 

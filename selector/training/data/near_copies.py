@@ -12,6 +12,7 @@ import numpy as np
 from selector.detect.profile import Profile
 from selector.detect.resemblance import RowPairs, label_difference_by_chance, pairs_within
 from selector.model.features.base import Matrix
+from selector.util.arrays import distinct_integers
 from selector.util.workers import gen_batches
 
 _MIN_ROWS = 12
@@ -74,7 +75,7 @@ class NearCopies:
         for keys in self.space.keys(points, self.radius):
             first, second = pairs_within(keys, random.permutation(n_rows))
             candidates.append(np.minimum(first, second) * n_rows + np.maximum(first, second))
-        pairs = RowPairs(*np.divmod(np.unique(np.concatenate(candidates)), n_rows))
+        pairs = RowPairs(*np.divmod(distinct_integers(np.concatenate(candidates)), n_rows))
         return pairs.take(self.are_near(points, points, pairs))
 
     def index(self, points: Matrix) -> "CopyIndex":

@@ -12,6 +12,7 @@ from selector.model.features.base import Encoded
 from selector.tables.table import Table
 from selector.training.data.near_copies import CopyIndex
 from selector.training.data.plan import Validation
+from selector.util.arrays import distinct_integers
 
 _LOW_BITS = 2**20 - 1
 
@@ -30,14 +31,15 @@ class Holdout:
         self.near_copies: CopyIndex | None = None
 
         if self.scheme.group:
-            self.groups = np.unique(group_hashes(table.take(test), self.scheme.group))
+            self.groups = distinct_integers(group_hashes(table.take(test), self.scheme.group))
         if self.scheme.is_by_time:
             times = self.scheme.times(table)
             self.latest = np.full(int(y.max()) + 1, -np.inf if validation.is_by_class else times[train].max())
             np.maximum.at(self.latest, y[train], times[train])
         elif not copies.are_natural:
             # A copy that the plan itself left among the training rows is a natural one.
-            self.row_hashes = np.setdiff1d(copies.row_hashes[test], copies.row_hashes[train])
+            held_out = distinct_integers(copies.row_hashes[test])
+            self.row_hashes = held_out[~_is_in(held_out, np.sort(copies.row_hashes[train]))]
             if copies.near:
                 self.near_copies = copies.near.index(copies.near.space.points(profile)[test])
 

@@ -14,6 +14,7 @@ from selector.model.columns.values import Categorical, Values, hash_rows
 from selector.training.data.near_copies import NearCopies, Space, find_near_copies
 from selector.training.data.table_space import TableSpace
 from selector.training.data.text_space import TextSpace
+from selector.util.arrays import distinct_integers
 
 _JUDGED_ROWS = 20_000
 _MEASURED_VALUES = 20
@@ -40,7 +41,7 @@ class Copies:
     @property
     def exact_share(self) -> float:
         """The share of the rows that repeat an earlier one."""
-        return 1 - len(np.unique(self.row_hashes)) / len(self.row_hashes)
+        return 1 - len(distinct_integers(self.row_hashes)) / len(self.row_hashes)
 
     @property
     def near_share(self) -> float:

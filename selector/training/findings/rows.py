@@ -12,6 +12,7 @@ from selector.messages.base import Message
 from selector.messages.common import listing
 from selector.report import Notice, notice
 from selector.training.data.units import Copies
+from selector.util.arrays import distinct_integers
 
 FEW_ROWS = 50
 SMALL_CLASS = 10  # rows
@@ -43,7 +44,7 @@ def unscored_classes(classes: Sequence[str], y_held_out: np.ndarray, are_labels:
 
 def repeated_rows(row_hashes: np.ndarray) -> list[Notice]:
     n_rows = len(row_hashes)
-    n_repeats = n_rows - len(np.unique(row_hashes))
+    n_repeats = n_rows - len(distinct_integers(row_hashes))
     if n_repeats < MANY_REPEATS * n_rows:
         return []
     return [notice(findings.RepeatedRows(n_repeats=n_repeats, n_rows=n_rows))]
