@@ -7,9 +7,11 @@ from selector.algorithms.base import Trial
 from selector.algorithms.data import Fold
 from selector.algorithms.feature_sets import NARROW
 from selector.algorithms.forest import fit_forest
+from selector.model.features.base import Matrix
 from selector.training.selection.cross_validation import SharedFolds
 
 _TREES = 30
+_GROVES = 2  # parts of the forest that grow side by side, since many rows make only one fold
 _MAX_ROWS = 5_000
 _MAX_CELLS = 300_000
 _MAX_CLASSES = 100
@@ -26,9 +28,14 @@ def _forest_scores(fold: Fold) -> np.ndarray:
     sample = fold.train.sample(min(_MAX_ROWS, _MAX_CELLS // features.width))
     matrix = sparse.csr_array(features.transform(sample.X)).toarray()
     settings = {"max_features": _FEATURE_SHARE, "min_samples_leaf": _MIN_LEAF_ROWS}
-    trees = fit_forest(matrix, sample.y, sample.X.sample_weight, _TREES, sample.seed, **settings)
     held_out = features.transform(fold.X_test)
-    probabilities = sum(tree.predict_proba(held_out) for tree in trees) / len(trees)
+
+    def votes_of_grove(number: int) -> Matrix:
+        seed = (sample.seed + number) % 2**32
+        trees = fit_forest(matrix, sample.y, sample.X.sample_weight, _TREES // _GROVES, seed, **settings)
+        return sum(tree.predict_proba(held_out) for tree in trees)
+
+    probabilities = sum(sample.workers.local.map(votes_of_grove, range(_GROVES))) / _TREES
     return np.log(probabilities + _SMOOTHING / sample.n_classes)
 
 
