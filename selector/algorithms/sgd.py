@@ -1,5 +1,6 @@
 """SGDClassifier on shuffled rows, averaged, in epochs until the held-out rows stop improving."""
 
+import operator
 from dataclasses import replace
 from functools import partial
 
@@ -57,7 +58,7 @@ def _run_epoch(data: TrainingSet, parameters: Parameters, weights: np.ndarray | 
     if weights is None:
         weights = one_pass.zeros(features.width)
     if data.stream:
-        return data.stream.epoch(one_pass, weights, number)
+        return data.stream.epoch(replace(one_pass, rows_come_shuffled=True), weights, number)
     return Epoch(one_pass(weights, data.X, data.targets, data.seed + EPOCH_SEED_STEP * number))
 
 
@@ -122,6 +123,18 @@ def _feature_set_for(n_rows: int) -> str:
     return "curved" if n_rows >= MIN_SPLINE_ROWS else "plain"
 
 
+def _tune_rate(search: Search) -> None:
+    data = search.cv.data
+    features = _feature_set_for(len(data))
+    norm = mean_squared_norm((search.sample or data).matrix(_FEATURE_SETS[features]))
+    start = {"features": features, "alpha": significant(_ALPHA_TIMES_ROWS / len(data), 1), "epochs": _TUNING_EPOCHS}
+    if data.Y is not None and data.n_classes >= hard_negatives.MIN_LABELS:
+        search.attempt(start | {"loss": "modified_huber", "rate": significant(_HINGE_RATE / norm, 1)})
+    else:
+        search.attempt(start | {"loss": "log_loss", "rate": significant(1 / norm, 1)})
+    search.climb("rate", factor=3, steps=0 if data.has_many_models else 2)
+
+
 class Sgd(Algorithm):
     """Tunes the step size on a sample, and then runs epochs while the held-out rows gain."""
 
@@ -144,14 +157,11 @@ class Sgd(Algorithm):
         n_rows = len(cv.data)
         sample_rows = int(np.clip(_MAX_TUNING_SCORES // cv.data.n_classes, _MIN_TUNING_ROWS, _MAX_TUNING_ROWS))
         search = Search(_fit, cv, sample_rows if n_rows > _MAX_TUNING_ROWS or cv.data.stream else None)
-        features = _feature_set_for(n_rows)
-        norm = mean_squared_norm((search.sample or cv.data).matrix(_FEATURE_SETS[features]))
-        start = {"features": features, "alpha": significant(_ALPHA_TIMES_ROWS / n_rows, 1), "epochs": _TUNING_EPOCHS}
-        if cv.data.Y is not None and cv.data.n_classes >= hard_negatives.MIN_LABELS:
-            search.attempt(start | {"loss": "modified_huber", "rate": significant(_HINGE_RATE / norm, 1)})
+        if search.sample and cv.data.n_models == 1:  # each step then keeps only one core busy
+            steps = [partial(_tune_rate, search), partial(has_interactions, cv)]
+            cv.data.workers.local.map(operator.call, steps)
         else:
-            search.attempt(start | {"loss": "log_loss", "rate": significant(1 / norm, 1)})
-        search.climb("rate", factor=3, steps=0 if cv.data.has_many_models else 2)
+            _tune_rate(search)
         attempt_embeddings(search)
         notes: list[Message] = [algorithms.StepSizeFromSample(n_rows=len(search.sample))] if search.sample else []
         return _with_pairs_if_better(search), notes

@@ -31,6 +31,7 @@ class SgdPass:
     multiclass: Strategy
     workers: Workers
     epoch: int = 0
+    rows_come_shuffled: bool = False
 
     def zeros(self, n_features: int) -> np.ndarray:
         """The weights to start from. Under the hinge loss, every label starts as a plain no."""
@@ -54,7 +55,7 @@ class SgdPass:
 
         def solve(task: Task, number: int) -> np.ndarray:
             assert task.start is not None
-            rows = as_float64(task.X)
+            rows = task.X if task.X.dtype == np.float64 else as_float64(task.X)
             positive = task.y
             sample_weight = task.sample_weight
             start = task.start.astype(float)
@@ -65,6 +66,9 @@ class SgdPass:
                 sample_weight = np.append(np.ones(len(positive)) if sample_weight is None else sample_weight, 0)
                 positive = np.append(positive, not positive[0])
             rows_a_model = max(len(task.y) // task.n_problems, 1) if self._mines_negatives else matrix.shape[0]
+            n_repeats = int(np.clip(_MIN_STEPS // rows_a_model, 1, _MAX_REPEATS))
+            # Rows are read twice as fast in the order in which they lie in memory.
+            keeps_order = self.rows_come_shuffled and n_repeats == 1 and task.n_problems == 1
             model = SGDClassifier(
                 loss=self.settings.loss,
                 alpha=self.settings.alpha / task.n_problems,  # each step shrinks the weights of all of them
@@ -72,7 +76,8 @@ class SgdPass:
                 learning_rate="constant",
                 eta0=self.settings.rate / (1 + self.epoch / _EPOCHS_TO_HALVE_THE_RATE),
                 average=True,
-                max_iter=int(np.clip(_MIN_STEPS // rows_a_model, 1, _MAX_REPEATS)),
+                max_iter=n_repeats,
+                shuffle=not keeps_order,
                 tol=None,
                 random_state=(seed + number) % 2**32,
             )

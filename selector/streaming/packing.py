@@ -1,4 +1,4 @@
-"""Rows as a few flat arrays, for the temporary folder.
+"""Rows as a few flat arrays, for the temporary folder and for the way between workers.
 
 Arrow's own format takes four bytes for each cell's offset and a hundred for each column of each piece, which made
 short cells and wide tables several times their size.
@@ -6,7 +6,7 @@ short cells and wide tables several times their size.
 
 import pickle
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,12 +47,11 @@ def _pack(cells: pa.Array) -> tuple[Any, Any]:
     return len(plain), pa.compress(plain, "zstd", asbytes=True)
 
 
-def _unpack(sizes: Any, data: bytes) -> pa.Array:
-    if isinstance(sizes, int):
-        return pickle.loads(pa.decompress(data, sizes, "zstd"))
-    offsets = np.zeros(len(sizes) + 1, dtype=np.int32)
-    np.cumsum(sizes, dtype=np.int32, out=offsets[1:])
-    return pa.StringArray.from_buffers(len(sizes), pa.py_buffer(offsets), pa.py_buffer(data))
+def _strings(lengths: np.ndarray, data: bytes | pa.Buffer) -> pa.Array:
+    offsets = np.zeros(len(lengths) + 1, dtype=np.int32)
+    offsets[1:] = lengths
+    np.cumsum(offsets, dtype=np.int32, out=offsets)
+    return pa.StringArray.from_buffers(len(lengths), pa.py_buffer(offsets), pa.py_buffer(data))
 
 
 def _positions(columns: np.ndarray, n_rows: int, rows: np.ndarray) -> np.ndarray:
@@ -60,10 +59,36 @@ def _positions(columns: np.ndarray, n_rows: int, rows: np.ndarray) -> np.ndarray
     return columns[:, None] * n_rows + rows
 
 
+def _join_numbers(packed: list[Any], n_columns: int, kept: np.ndarray) -> pa.Array:
+    """The `kept` columns of several packed arrays, as one flat array."""
+    arrays = [pickle.loads(pa.decompress(data, size, "zstd")) for size, data in packed]
+    order = []
+    start = 0
+    for cells in arrays:
+        n_rows = len(cells) // n_columns
+        order.append(_positions(kept, n_rows, start + np.arange(n_rows)))
+        start += len(cells)
+    return pa.concat_arrays(arrays).take(np.hstack(order).ravel())
+
+
+def _join_strings(packed: list[Any], n_columns: int, kept: np.ndarray) -> pa.Array:
+    """As `_join_numbers`. The bytes of a column move as one run, which is far quicker than cell by cell."""
+    kept_lengths = []
+    kept_runs = []
+    for lengths, data in packed:
+        by_column = lengths.reshape(n_columns, -1)
+        kept_lengths.append(by_column[kept])
+        kept_runs.append(_strings(by_column.sum(axis=1, dtype=np.int32), data).take(kept))
+    order = np.arange(len(packed) * len(kept)).reshape(len(packed), -1).T
+    runs = pa.concat_arrays(kept_runs).take(order.ravel())
+    return _strings(np.hstack(kept_lengths).ravel(), runs.buffers()[2])
+
+
 class Packer:
     """Turns tables into bytes and back.
 
-    Pickle is safe here: it only reads files that it wrote, in a folder that is this user's alone.
+    Pickle is safe here: it reads only what it wrote, from a folder that is this user's alone or from a Dask
+    cluster, which sends pickles anyway.
     """
 
     def __init__(self) -> None:
@@ -75,8 +100,10 @@ class Packer:
             self.schemas.append(schema)
         return self.schemas.index(schema)
 
-    def split(self, table: Table, schema: int, row_sets: Sequence[np.ndarray]) -> list[bytes]:
-        """Each set of rows as bytes that can be appended to a file."""
+    def split(self, table: Table, schema: int, shares: np.ndarray, n_shares: int) -> list[bytes]:
+        """The rows of each share, as bytes that can be appended to a file. `shares` has a number for each row."""
+        counts = np.bincount(shares, minlength=n_shares)
+        row_sets = np.split(np.argsort(shares, kind="stable"), np.cumsum(counts)[:-1])
         groups = _columns_by_type(table.cells.schema)
         columns = table.cells.columns
         flat_arrays = []
@@ -101,22 +128,26 @@ class Packer:
 
     def _joined(self, pieces: list[_PackedRows], only: str | None) -> Table:
         schema = self.schemas[pieces[0].schema]
-        sizes = [len(piece.places) for piece in pieces]
         columns: dict[int, pa.Array] = {}
-        n_rows = sum(sizes)
+        n_rows = sum(len(piece.places) for piece in pieces)
         wanted = range(len(schema)) if only is None else [schema.get_field_index(only)]
         for number, group in enumerate(_columns_by_type(schema)):
             kept = np.flatnonzero(np.isin(group, wanted))
             if not len(kept):
                 continue
-            cells = pa.concat_arrays([_unpack(*piece.arrays[number]) for piece in pieces])
-            starts = len(group) * np.cumsum([0, *sizes[:-1]])
-            order = [_positions(kept, size, start + np.arange(size)) for start, size in zip(starts, sizes, strict=True)]
-            cells = cells.take(np.hstack(order).ravel())
+            join = _join_strings if pa.types.is_string(schema.field(group[0]).type) else _join_numbers
+            cells = join([piece.arrays[number] for piece in pieces], len(group), kept)
             for slot, position_in_group in enumerate(kept):
                 columns[group[position_in_group]] = cells.slice(slot * n_rows, n_rows)
         places = np.concatenate([piece.places.astype(np.int64) for piece in pieces])
         return Table(pa.table({schema.field(position).name: columns[position] for position in wanted}), places)
+
+    def join(self, pieces: Iterable[bytes]) -> Table:
+        """Pieces from `split`, all of one schema, as a table that is fit to be sent."""
+        table = self._joined([pickle.loads(piece) for piece in pieces], only=None)
+        # The columns are slices of one array, all of which pickle would write for each.
+        columns = [pa.concat_arrays(column.chunks) for column in table.cells.columns]
+        return Table(pa.table(columns, names=table.names), table.places)
 
     def read(self, paths: Sequence[Path], max_bytes: float = np.inf, only: str | None = None) -> Iterator[Table]:
         """The rows of these files, in tables of about `max_bytes` on disk. `only` names one column."""

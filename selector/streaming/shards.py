@@ -24,7 +24,7 @@ LONG_EPOCH_ROWS = 600_000  # on fewer, half an epoch is too noisy to judge by
 _ROWS_OF_A_RARE_CLASS = 5
 _BATCH_WEIGHTS = 1_000_000  # with many classes, a copy of them all would be large
 
-Encode = Callable[[Table], tuple[Encoded, np.ndarray, UnusedCells]]
+Encode = Callable[[Table, int], tuple[Encoded, np.ndarray, UnusedCells]]  # a shard, and a seed to shuffle it by
 
 
 @dataclass
@@ -51,14 +51,15 @@ class Average:
 
 
 class Shards(ABC):
-    """Every row of the data, each in a random shard and at a random place in it."""
+    """Every row of the data, each in a random shard."""
 
     rows: int
+    seed: int
     where: Message  # a sentence for the report, on how the rows were kept
 
     @abstractmethod
     def tables(self) -> Iterator[Table]:
-        """Each shard, with its rows in random order."""
+        """Each shard in turn."""
 
     @abstractmethod
     def map(self, work: Callable[[Table], Any], needed: str | None = None) -> Iterator[Any]:
@@ -68,16 +69,24 @@ class Shards(ABC):
     def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average:
         """Make one pass of SGD over all shards, starting from `weights`."""
 
+    def shuffled_tables(self) -> Iterator[Table]:
+        """Each shard, with its rows in random order."""
+        for number, table in enumerate(self.tables()):
+            yield table.take(self._random_order(number, len(table)))
+
+    def _random_order(self, shard: int, n_rows: int) -> np.ndarray:
+        return np.random.default_rng([self.seed, shard]).permutation(n_rows)
+
     def sample(self, max_bytes: int, max_rows: int) -> Table:
-        """A uniform sample: since the rows are shuffled, simply the first ones. It comes in the order of the file."""
+        """A uniform sample: the first shards, and random rows of the next. It comes in the order of the file."""
         taken = []
-        for table in self.tables():
+        for number, table in enumerate(self.tables()):
             if not len(table):
                 continue
             size = footprint(table)
             affordable_rows = max(len(table) * max_bytes // size, 1)
             n_rows = min(len(table), max_rows, affordable_rows)
-            taken.append(table if n_rows == len(table) else table.take(np.arange(n_rows)))
+            taken.append(table if n_rows == len(table) else table.take(self._random_order(number, len(table))[:n_rows]))
             max_bytes -= size
             max_rows -= n_rows
             if max_bytes <= 0 or max_rows <= 0:

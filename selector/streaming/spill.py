@@ -90,8 +90,7 @@ class SpilledShards(Shards):
 
         def pack(dealt: _DealtTable) -> tuple[list[bytes], np.ndarray, float]:
             counts = np.bincount(dealt.files, minlength=n_files)
-            row_sets = np.split(np.argsort(dealt.files, kind="stable"), np.cumsum(counts)[:-1])
-            pieces = self.packer.split(dealt.table, dealt.schema, row_sets)
+            pieces = self.packer.split(dealt.table, dealt.schema, dealt.files, n_files)
             return pieces, counts, dealt.footprint / len(dealt.table)
 
         for pieces, counts, row_size in read_ahead(pack, draw_files(), self.threads):
@@ -125,9 +124,7 @@ class SpilledShards(Shards):
         return Table.concat(list(self.packer.read(self.shards[number], only=only)))
 
     def tables(self) -> Iterator[Table]:
-        for number in range(len(self.shards)):
-            table = self._load(number)
-            yield table.take(np.random.default_rng([self.seed, number]).permutation(len(table)))
+        return map(self._load, range(len(self.shards)))
 
     def map(self, work: Callable[[Table], Any], needed: str | None = None) -> Iterator[Any]:
         return read_ahead(lambda number: work(self._load(number, needed)), range(len(self.shards)), self.threads)
@@ -135,7 +132,7 @@ class SpilledShards(Shards):
     def learn(self, encode: Encode, partial_fit: PartialFit, weights: np.ndarray, seed: int) -> Average:
         def prepared(number: int) -> Any:
             table = self._load(number)
-            X, y, unused = encode(table)
+            X, y, unused = encode(table, seed + number)
             partial_fit.features.transform(X)
             return X, y, unused, len(table)
 
@@ -149,7 +146,7 @@ class SpilledShards(Shards):
         for position, (X, y, unused, n_rows) in enumerate(shards):
             average.unused.merge(unused)
             if len(X):
-                weights = partial_fit(weights, X, y, seed + position)  # which shuffles within the shard
+                weights = partial_fit(weights, X, y, seed + position)
                 if position >= warm_up_end:
                     average.add(weights, len(X))
                 if position in averaged_in_first_half and self.rows >= LONG_EPOCH_ROWS:

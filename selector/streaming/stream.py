@@ -25,7 +25,7 @@ from selector.util.progress import Progress
 
 @dataclass
 class ShardEncoder:
-    """Turns a shard into its training rows. It can be sent to a worker."""
+    """Turns a shard into its training rows, in random order. It can be sent to a worker."""
 
     encoders: Encoders
     target: str
@@ -41,16 +41,14 @@ class ShardEncoder:
         label_sets = read_label_sets(table, self.target, self.label_format, self.classes)
         return table.take(label_sets.is_labelled), label_sets.Y[label_sets.is_labelled]
 
-    def __call__(self, table: Table) -> tuple[Encoded, Targets, UnusedCells]:
+    def __call__(self, table: Table, seed: int) -> tuple[Encoded, Targets, UnusedCells]:
         table, y = self._labelled_rows(table)
         values, unused = Parser(self.encoders.columns).parse(table)
         X = self.encoders.transform(values)
         X.sample_weight = read_weights(table, self.weighting, self.describe)
-        if self.holdout:
-            rows = self.holdout.training_rows(table, values, X, y)
-            X = X.take(rows)
-            y = y[rows]
-        return X, y, unused
+        rows = self.holdout.training_rows(table, values, X, y) if self.holdout else np.arange(len(X))
+        np.random.default_rng(seed).shuffle(rows)
+        return X.take(rows), y[rows], unused
 
 
 @dataclass

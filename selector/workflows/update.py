@@ -163,7 +163,7 @@ def _learn(
     weighting, _ = data.weighting()
     final = resume(model)
     checks = InputChecks()
-    for shard in shards.tables():
+    for shard in shards.shuffled_tables():
         table, y = labels.labelled_rows(shard)
         if not len(table):
             continue

@@ -1,6 +1,7 @@
 """Dask, against a real scheduler and two worker processes on loopback."""
 
 import json
+import pickle
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from dask.sizeof import sizeof
 from distributed import Client
@@ -29,6 +31,7 @@ from support import (
 
 from selector.errors import ClassifyError
 from selector.streaming.dask.shards import DistributedShards
+from selector.streaming.packing import Packer
 from selector.tables.table import Table
 from selector.util.progress import Progress
 
@@ -116,6 +119,14 @@ def test_a_local_cluster_splits_one_file_between_its_workers():
 
 def test_dask_knows_the_size_of_a_shard_and_so_can_move_it_to_disk():
     assert 1_000_000 < sizeof(Table.from_rows([["x" * 1_000]] * 1_000, 1, range(1_000))) < 1_100_000
+
+
+def test_a_shard_is_sent_in_little_more_than_its_size():
+    table = Table.from_rows([["x" * 100] * 30] * 100, 30, range(100))
+    packer = Packer()
+    shard = packer.join(packer.split(table, packer.register(table.cells.schema), np.arange(100) % 2, 2))
+    assert shard.in_file_order().cells.equals(table.cells)
+    assert len(pickle.dumps(shard)) < 1.1 * sizeof(table)
 
 
 @pytest.mark.slow

@@ -176,6 +176,23 @@ def test_streaming_leaves_out_a_rising_id_and_learns_from_few_rows():
     assert streamed["score"]["value"] == pytest.approx(in_memory["score"]["value"], abs=0.03)
 
 
+def test_shards_give_back_one_column_alone_even_if_all_its_cells_are_empty():
+    cells = pa.table({"name": [f"é{row}" * (row % 200) for row in range(400)], "note": [""] * 400, "n": range(400)})
+    rows = Table(cells, np.arange(400))
+    batches = [(rows.slice(start, start + 100), None) for start in range(0, 400, 100)]
+    with spill(batches, 2**22, 2**20, 0, 1, Progress()) as shards:
+        for name in cells.column_names:
+            alone = Table.concat(list(shards.map(lambda shard: shard, name)))
+            assert alone.in_file_order().cells.equals(cells.select([name]))
+
+
+def test_the_rows_of_a_long_shard_are_not_learned_in_the_order_of_the_file():
+    frame = readings(20_000)
+    in_memory, streamed = (fit(frame, "--algorithm", "sgd", *options) for options in ([], ["--memory", "4MB"]))
+    assert "streamed" in streamed["details"]
+    assert streamed["score"]["value"] == pytest.approx(in_memory["score"]["value"], abs=0.02)
+
+
 def test_shards_hold_every_cell_in_little_more_room_than_csv():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.integers(2, size=(2_000, 150))).add_prefix("x")

@@ -14,6 +14,7 @@ from selector.errors import ClassifyError
 from selector.messages import streaming
 from selector.model.columns.parser import UnusedCells
 from selector.streaming.budget import footprint
+from selector.streaming.packing import Packer
 from selector.streaming.shards import Average, Encode, Shards
 from selector.tables.file_source import FileSource, Piece
 from selector.tables.irregular import IrregularRows
@@ -67,25 +68,30 @@ def _survey(dataset: FileSource, part: int, run_bytes: int) -> _Survey:
     return survey
 
 
-def _frame(table: Table, keys: np.ndarray) -> pd.DataFrame:
-    """The rows as Dask shuffles them, each with its place and the random key that picks its shard."""
-    cells = table.as_strings().cells.rename_columns([str(i) for i in range(len(table.names))])
-    # Dask's shuffle hands back pandas' own string type as it is, and any other by way of Python objects.
-    strings = {pa.string(): pd.StringDtype("pyarrow")}
-    return cells.to_pandas(types_mapper=strings.get).assign(place=table.places, key=keys)
+def _packer(names: list[str]) -> Packer:
+    packer = Packer()
+    packer.register(pa.schema([(name, pa.string()) for name in names]))
+    return packer
 
 
-def _read(dataset: FileSource, run: list[Piece], seed: list[int]) -> pd.DataFrame:
+def _parcels(run: int, by_shard: list[bytes]) -> pd.DataFrame:
+    """Packed rows, each lot with the shard that it goes to. Dask shuffles these far more quickly than cells."""
+    frame = pd.DataFrame({"shard": np.arange(len(by_shard)), "run": run, "rows": pd.Series(by_shard, dtype=object)})
+    return frame.loc[frame["rows"].map(len) > 0]
+
+
+def _deal(dataset: FileSource, run: list[Piece], number: int, n_shards: int, seed: int) -> pd.DataFrame:
     check_visible(dataset, run[0].part)
     table = Table.concat([batch.table for piece in run for batch in dataset.read_piece(piece, IrregularRows())])
-    return _frame(table, np.random.default_rng(seed).integers(1 << 62, size=len(table)))
+    shards = np.random.default_rng([seed, number]).integers(n_shards, size=len(table))
+    return _parcels(number, _packer(table.names).split(table.as_strings(), 0, shards, n_shards))
 
 
-def _shard(frame: pd.DataFrame, names: list[str]) -> Table:
-    """A shuffled frame as a table. Rows arrive in any order; their random keys make the order the same in every run."""
-    cells = pa.Table.from_pandas(frame.drop(columns=["place", "key"]), preserve_index=False)
-    cells = cells.rename_columns(names).cast(pa.schema([(name, pa.string()) for name in names]))
-    return Table(cells, frame["place"].to_numpy()).take(np.argsort(frame["key"].to_numpy(), kind="stable"))
+def _shard(parcels: pd.DataFrame, names: list[str]) -> Table:
+    """Parcels arrive in any order, so they are sorted, which makes the shard the same in every fit."""
+    if parcels.empty:
+        return Table.from_rows([], len(names), []).renamed(names)
+    return _packer(names).join(parcels.sort_values("run")["rows"])
 
 
 @dataclass
@@ -99,7 +105,7 @@ class _PartialModel:
 
 def _advance(model: _PartialModel, table: Table, encode: Encode, partial_fit: PartialFit, seed: int) -> _PartialModel:
     """The model after it has learned from one more shard."""
-    X, y, unused = encode(table)
+    X, y, unused = encode(table, seed)
     unused.merge(model.unused)
     weights = partial_fit(model.weights, X, y, seed) if len(X) else model.weights
     return _PartialModel(weights, model.rows + len(X), unused)
@@ -124,6 +130,7 @@ class DistributedShards(Shards):
 
         files = require_files(dataset)
         self.client = client
+        self.seed = seed
         self.progress = progress
         self.workers = sorted(client.nthreads())
 
@@ -141,9 +148,9 @@ class DistributedShards(Shards):
         self.model_of_shard = [number * self.n_models // n_shards for number in range(n_shards)]
 
         progress.stage(streaming.ShufflingOnWorkers())
-        self.shards = self._shuffle(shared_files, files.names, surveys, seed)
+        self.shards = self._shuffle(shared_files, files.names, surveys)
 
-    def _shuffle(self, shared_files: Any, names: list[str], surveys: list[_Survey], seed: int) -> list[Any]:
+    def _shuffle(self, shared_files: Any, names: list[str], surveys: list[_Survey]) -> list[Any]:
         """Have the workers read all rows again, and keep them as shards."""
         import dask
         import dask.dataframe
@@ -152,11 +159,11 @@ class DistributedShards(Shards):
         for survey in surveys:
             if survey.rows:
                 runs += [dask.delayed(run, traverse=False) for run in survey.runs]
-        frames = [dask.delayed(_read)(shared_files, run, [seed, number]) for number, run in enumerate(runs)]
-        empty = _frame(Table.from_rows([], len(names), []), np.zeros(0, dtype=np.int64))
+        n_shards = len(self.model_of_shard)
+        frames = [dask.delayed(_deal)(shared_files, run, n, n_shards, self.seed) for n, run in enumerate(runs)]
         with dask.config.set({"dataframe.convert-string": False}):
-            all_rows = dask.dataframe.from_delayed(frames, meta=empty)
-            shuffled = all_rows.shuffle("key", npartitions=len(self.model_of_shard)).to_delayed()
+            parcels = dask.dataframe.from_delayed(frames, meta=_parcels(0, []))
+            shuffled = parcels.set_index("shard", divisions=list(range(n_shards + 1))).to_delayed()
             shared_names = dask.delayed(names, traverse=False)
             shards = [self._task_at(number, _shard, frame, shared_names) for number, frame in enumerate(shuffled)]
             return self.client.persist(shards)
