@@ -1,38 +1,29 @@
 """Time, memory and score past the memory budget, on generated data that is sorted by label.
 
-It needs the [dask] extra, `pip install vowpalwabbit`, and about 6 GB in the temporary folder.
+It needs about 6 GB in the temporary folder, and installs Vowpal Wabbit in an environment of its own. With a folder of
+sets, it needs the [dask] extra instead.
 """
 
 import argparse
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.csv
 from compare import scores
-from measure import CLASSIFY, compile_bytecode, run
+from environments import InstallError, python_of
+from measure import CLASSIFY, Run, compile_bytecode, run
 from sets import Split, each_set, events, texts
 
 from selector.flowchart import LARGE_ROWS
-from selector.messages.base import Message
-from selector.messages.streaming import SgdPass
-from selector.options import FitOptions, ReadOptions
-from selector.streaming.dask.cluster import connect
-from selector.tables.expected import Expected
-from selector.tables.opening import open_source
-from selector.util.progress import Progress
-from selector.workflows.fit import fit_dataset
 
-VOWPAL = [sys.executable, str(Path(__file__).with_name("vowpal.py"))]
+_SHORT_RUNS = 5
 _BATCH_ROWS = 250_000
 
 
@@ -54,59 +45,50 @@ def sorted_set(name: str, make: Callable[..., pd.DataFrame], rows: int, scratch:
     return split
 
 
-def fit_and_score(split: Split, model: Path, *options: object) -> float:
+def macro_f1(split: Split, model: Path) -> float:
+    return scores(split, run(*CLASSIFY, "predict", model, split.test, "--raw").output)["f1"]
+
+
+def show_runs(title: str, runs: list[Run], f1: float) -> float:
+    """Returns their median seconds."""
+    times = sorted(fitted.seconds for fitted in runs)
+    spread = f" (median of {len(times)}, from {times[0]:.1f} to {times[-1]:.1f})" if len(times) > 1 else ""
+    megabytes = max(fitted.megabytes for fitted in runs)
+    print(f"{title}: {median(times):.1f} s{spread}, {megabytes:.0f} MB, macro-F1 {f1:.4f}", flush=True)
+    return median(times)
+
+
+def fit_and_score(split: Split, model: Path, *options: object) -> None:
     fitted = run(*CLASSIFY, "fit", split.train, "-t", split.target, "-o", model, *options)
-    f1 = scores(split, run(*CLASSIFY, "predict", model, split.test, "--raw").output)["f1"]
-    title = " ".join(map(str, ["fit", split.name, *options]))
-    print(f"{title}: {fitted.seconds:.1f} s, {fitted.megabytes:.0f} MB, macro-F1 {f1:.4f}", flush=True)
-    return fitted.seconds
+    show_runs(" ".join(map(str, ["fit", split.name, *options])), [fitted], macro_f1(split, model))
 
 
-def beside_vowpal(split: Split, model: Path, own_seconds: float) -> None:
-    fitted = run(*VOWPAL, "fit", split.train, model)
-    f1 = scores(split, run(*VOWPAL, "predict", model, split.test).output)["f1"]
-    print(f"Vowpal Wabbit, {split.name}: {fitted.seconds:.1f} s, {fitted.megabytes:.0f} MB, macro-F1 {f1:.4f}")
-    print(f"  classify takes {own_seconds / fitted.seconds:.2f} of its time", flush=True)
-
-
-class Traffic(Progress):
-    """Bytes over loopback at the start of each stage: all that client, scheduler and workers send."""
-
-    def __init__(self) -> None:
-        self.marks: list[tuple[Message, int]] = []
-
-    def stage(self, title: Message) -> None:
-        counters = psutil.net_io_counters(pernic=True)
-        self.marks.append((title, sum(counters[name].bytes_sent for name in ("lo", "lo0") if name in counters)))
-
-
-def bytes_a_round(split: Split) -> None:
-    traffic = Traffic()
-    with open_source(str(split.train), ReadOptions(), Expected()) as dataset, connect("local", 2) as client:
-        fit_dataset(dataset, FitOptions(), traffic, client)
-    moved = [(title, (after - before) / 1e6) for (title, before), (_, after) in pairwise(traffic.marks)]
-    rounds = [size for title, size in moved if isinstance(title, SgdPass)]
-    print(f"Two workers, {split.name}: {median(rounds):.1f} MB a round (median of {len(rounds)}),", end=" ")
-    print(f"{sum(size for _, size in moved):.0f} MB in all", flush=True)
+def beside_vowpal(split: Split, times: int, model: Path) -> float:
+    """The two take turns, so that a busy spell slows both. Returns the median seconds of `classify`."""
+    vowpal = [python_of("vowpalwabbit"), Path(__file__).with_name("vowpal.py")]
+    vowpal_model = model.with_suffix(".vw")
+    our_runs = []
+    their_runs = []
+    for _ in range(times):
+        our_runs.append(run(*CLASSIFY, "fit", split.train, "-t", split.target, "-o", model))
+        their_runs.append(run(*vowpal, "fit", split.train, vowpal_model))
+    ours = show_runs(f"fit {split.name}", our_runs, macro_f1(split, model))
+    their_f1 = scores(split, run(*vowpal, "predict", vowpal_model, split.test).output)["f1"]
+    theirs = show_runs(f"Vowpal Wabbit, {split.name}", their_runs, their_f1)
+    print(f"  classify takes {ours / theirs:.2f} of its time", flush=True)
+    return ours
 
 
 def generated(rows: int, scratch: Path) -> None:
     model = scratch / "model"
-    tenth, whole = (sorted_set(f"events-{count}", events, count, scratch) for count in (rows // 10, rows))
-    short, long = fit_and_score(tenth, model), fit_and_score(whole, model)
+    short = beside_vowpal(sorted_set(f"events-{rows // 10}", events, rows // 10, scratch), _SHORT_RUNS, model)
+    whole = sorted_set(f"events-{rows}", events, rows, scratch)
+    long = beside_vowpal(whole, 1, model)
     print(f"  ten times the rows take {long / short:.1f} times as long")
     predicted = run(*CLASSIFY, "predict", model, whole.train, "-o", scratch / "answers.csv")
     print(f"predict {whole.name}: {predicted.seconds:.1f} s, {predicted.megabytes:.0f} MB", flush=True)
-    beside_vowpal(tenth, model, short)
-    beside_vowpal(whole, model, long)
     whole.train.unlink()
     fit_and_score(sorted_set(f"texts-{rows // 10}", partial(texts, words=15, classes=4), rows // 10, scratch), model)
-
-    shared = sorted_set(f"events-{rows * 3 // 10}", events, rows * 3 // 10, scratch)
-    fit_and_score(shared, model)
-    one, two = (fit_and_score(shared, model, "--cluster", "local", "--jobs", workers) for workers in (1, 2))
-    print(f"  two workers take {two / one:.2f} of the time of one")
-    bytes_a_round(shared)
 
 
 def against_memory(folder: Path, scratch: Path) -> None:
@@ -128,8 +110,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         if arguments.folder:
             against_memory(arguments.folder, Path(name))
-        else:
+            return
+        try:
             generated(arguments.rows, Path(name))
+        except InstallError as error:
+            raise SystemExit(str(error)) from None
 
 
 if __name__ == "__main__":

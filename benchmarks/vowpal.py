@@ -1,8 +1,9 @@
 """The whole job from CSV with Vowpal Wabbit: convert, shuffle, and train in one pass.
 
-python benchmarks/vowpal.py fit TRAIN MODEL
-python benchmarks/vowpal.py predict MODEL NEW
+PYTHON benchmarks/vowpal.py fit TRAIN MODEL
+PYTHON benchmarks/vowpal.py predict MODEL NEW
 
+PYTHON is what `python benchmarks/environments.py vowpalwabbit` prints.
 The labels are "yes" and "no" in a column `label`. The shuffle is in memory, which favours its time.
 """
 
