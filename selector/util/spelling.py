@@ -23,12 +23,12 @@ def tidy(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_mark(character: str) -> bool:
+def is_mark(character: str) -> bool:
     """Whether it belongs to the letter before it: an accent, a half-width voicing mark, or a later part in Hangul."""
     return unicodedata.category(character)[0] == "M" or character in "\uff9e\uff9f" or "\u1160" <= character <= "\u11ff"
 
 
 def cluster_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each letter starts and stops, with the marks that `normalize_text` would join to it."""
-    starts = [position for position in range(1, len(text)) if not _is_mark(text[position])]
+    starts = [position for position in range(1, len(text)) if not is_mark(text[position])]
     return pairwise([0, *starts, len(text)])

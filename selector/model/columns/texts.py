@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from selector.model.columns.categories import parse_categories
 from selector.model.columns.cells import as_strings, factorize, is_numeric
 from selector.model.columns.column import Column
+from selector.model.columns.folding import fold_characters, translation
 from selector.model.columns.markup import MARKUP_CHARACTERS, visible_text
 from selector.model.columns.values import Categorical
 from selector.privacy import ADDRESS_PATTERN
@@ -21,12 +22,7 @@ TEXT_CHARACTERS = 20_000  # of a longer text, only the start is learned from
 _OPTION_SEPARATOR = re.compile("[;,|、]")
 _BLOCK_ROWS = 50_000  # a larger hash table falls out of the processor's cache, and is ten times as slow
 _SPACE = 0x20
-_DELETE = 0x7F
-
-
-@lru_cache(maxsize=4)
-def _translation(traditional: str, simplified: str) -> dict[int, int]:
-    return str.maketrans(traditional, simplified)
+_FEW_TEXTS = 20  # which are quicker to normalize one by one
 
 
 def readable_text(cell: str, column: Column) -> str:
@@ -36,7 +32,7 @@ def readable_text(cell: str, column: Column) -> str:
 
 def simplify(text: str, column: Column) -> str:
     """With traditional Chinese characters in their simplified forms, where the column has any."""
-    return text.translate(_translation(column.traditional, column.simplified)) if column.traditional else text
+    return text.translate(translation(column.traditional, column.simplified)) if column.traditional else text
 
 
 def split_options(cell: str) -> list[str]:
@@ -67,39 +63,66 @@ def cut_rows(cells: pa.ChunkedArray, column: Column) -> np.ndarray:
     return long[[_is_cut(cells[row].as_py(), column) for row in long.tolist()]]
 
 
-def _irregular_rows(texts: pa.StringArray) -> np.ndarray:
-    """The rows that lower case alone does not normalize. A regular expression takes five times as long to tell."""
+def _utf8(texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:
+    """All their bytes, and the bounds of each text's. These are searched five times as fast as by a pattern."""
     offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
-    if offsets[0] == offsets[-1]:
-        return np.zeros(0, dtype=int)
-    content = np.frombuffer(texts.buffers()[2], np.int8, offsets[-1] - offsets[0], offsets[0])
+    content = np.frombuffer(texts.buffers()[2] or b"", np.int8)[offsets[0] : offsets[-1]]
+    return content, offsets - offsets[0]
+
+
+def _has_any(is_marked: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """For each text, whether any of its bytes is marked."""
+    has_any = np.zeros(len(bounds) - 1, dtype=bool)
+    if is_marked.any():
+        filled_rows = np.flatnonzero(np.diff(bounds))
+        has_any[filled_rows] = np.logical_or.reduceat(is_marked, bounds[filled_rows])
+    return has_any
+
+
+def _has_spare_spaces(texts: pa.StringArray) -> np.ndarray:
+    """For each text, whether it starts or ends with a space, or has two together."""
+    content, bounds = _utf8(texts)
     is_space = content == _SPACE
-    is_odd = (content < _SPACE) | (content == _DELETE)  # the bytes are signed, so those beyond ASCII are negative
-    is_odd |= (content == ord("<")) | (content == ord("&"))
-    is_odd[1:] |= is_space[1:] & is_space[:-1]
-    all_sizes = np.diff(offsets)
-    filled_rows = np.flatnonzero(all_sizes)
-    starts = offsets[filled_rows] - offsets[0]
-    sizes = all_sizes[filled_rows]
-    is_irregular = is_space[starts] | is_space[starts + sizes - 1] | (sizes > TEXT_CHARACTERS)
-    if is_odd.any():
-        is_irregular |= np.logical_or.reduceat(is_odd, starts)
-    return filled_rows[is_irregular]
+    is_edge = np.zeros(len(content) + 1, dtype=bool)  # before each byte, and after the last
+    is_edge[bounds] = True
+    is_edge[1:-1] |= is_space[1:] & is_space[:-1]
+    return _has_any(is_space & (is_edge[:-1] | is_edge[1:]), bounds)
+
+
+def _normalize_in_bulk(texts: pa.StringArray, column: Column) -> tuple[pa.StringArray, np.ndarray]:
+    """The normalized texts, and whether each is so irregular that it is still to be done."""
+    content, bounds = _utf8(texts)
+    is_irregular = np.diff(bounds) > TEXT_CHARACTERS
+    if column.strips_markup:
+        is_irregular |= _has_any((content == ord("<")) | (content == ord("&")), bounds)
+    normalized = pc.ascii_lower(texts)
+    # The bytes are signed, so those beyond ASCII are negative.
+    needs_folding = _has_any(content < _SPACE, bounds) & ~is_irregular
+    if needs_folding.any():
+        folded, failed = fold_characters(texts.filter(needs_folding), column.traditional, column.simplified)
+        normalized = pc.replace_with_mask(normalized, needs_folding, folded)
+        is_irregular[np.flatnonzero(needs_folding)[failed]] = True
+    return normalized, is_irregular | _has_spare_spaces(normalized)
+
+
+def _normalize_one_by_one(texts: pa.StringArray, column: Column) -> pa.StringArray:
+    readable = (readable_text(text, column) for text in texts.to_pylist())
+    return pa.array([simplify(normalize_text(text), column) for text in readable], pa.string())
 
 
 def _normalize_texts(texts: pa.StringArray, column: Column) -> pa.StringArray:
-    lowered = pc.ascii_lower(texts)
-    rows = _irregular_rows(texts)
-    if not len(rows):
-        return lowered
-    is_irregular = np.zeros(len(texts), dtype=bool)
-    is_irregular[rows] = True
-    readable = (readable_text(text, column) for text in texts.take(rows).to_pylist())
-    normalized = [simplify(normalize_text(text), column) for text in readable]
-    return pc.replace_with_mask(lowered, pa.array(is_irregular), pa.array(normalized, pa.string()))
+    if len(texts) <= _FEW_TEXTS:
+        return _normalize_one_by_one(texts, column)
+    normalized, is_irregular = _normalize_in_bulk(texts, column)
+    if not is_irregular.any():
+        return normalized
+    return pc.replace_with_mask(normalized, is_irregular, _normalize_one_by_one(texts.filter(is_irregular), column))
 
 
 def _keep_only_domains(texts: pa.StringArray) -> pa.StringArray:
+    content, _ = _utf8(texts)
+    if ord("@") not in content:
+        return texts
     may_hold_address = pc.match_substring_regex(texts, r"[^ ]@")  # far quicker than the whole pattern
     if not pc.any(may_hold_address).as_py():
         return texts

@@ -21,7 +21,7 @@ _FEW_TEXTS = 2_000
 _FEW_TEXTS_A_CLASS = 100
 _COMMON_WORDS_BESIDE_A_TABLE = 100
 _COMMON_WORDS_ALONE = 1_000
-_BATCH_TEXTS = 5_000  # weighing takes several times the memory of the result
+_BATCH_TEXTS = 500  # weighing takes several times the memory of the result, which then fits in the processor's cache
 
 
 class TermCounter(ColumnEncoder):
@@ -46,27 +46,44 @@ class TermCounter(ColumnEncoder):
             min_df = 1 if len(text.categories) < min(_FEW_TEXTS_A_CLASS * n_classes, _FEW_TEXTS) else MIN_DF
             vocabulary, distinct_counts = Vocabulary.fit_transform(text.categories, max_terms, min_df)
             states.append(vocabulary.state)
-            counts.append(distinct_counts[text.codes])
+            counts.append(_by_row(distinct_counts, text.codes))
         return cls(cls.State(states), columns), counts
 
     def transform(self, values: Sequence[Values]) -> list[sparse.csr_array]:
         texts = zip(self.vocabularies, self.sources, strict=True)
-        return [vocabulary.transform(values[column].categories)[values[column].codes] for vocabulary, column in texts]
+        return [
+            _by_row(vocabulary.transform(values[column].categories), values[column].codes)
+            for vocabulary, column in texts
+        ]
+
+
+def _by_row(distinct_counts: sparse.csr_array, codes: np.ndarray) -> sparse.csr_array:
+    """The counts of each row's text. Where no text repeats, they need no copy."""
+    is_in_order = np.array_equal(codes, np.arange(distinct_counts.shape[0]))
+    return distinct_counts if is_in_order else distinct_counts[codes]
 
 
 def _side_by_side(matrices: list[sparse.csr_array]) -> sparse.csr_array:
     return matrices[0] if len(matrices) == 1 else sparse.hstack(matrices, format="csr")
 
 
+def _row_sums(entries: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    sums = np.zeros(len(lengths))
+    filled = np.flatnonzero(lengths)
+    sums[filled] = np.add.reduceat(entries, (lengths.cumsum() - lengths)[filled], dtype=float)
+    return sums
+
+
 def _tf_idf_weights(counts: np.ndarray, terms: np.ndarray, lengths: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
     """The entries of some rows, which have `lengths` of them each."""
-    weights = (1 + np.log(counts)) * vocabulary.state.idf[terms]
+    weights = (1 + np.log(counts)) * vocabulary.state.idf.take(terms)
     # A row has two halves, its words with their pairs and its n-grams, and each is normalised by itself.
-    halves = np.repeat(2 * np.arange(len(lengths), dtype=np.int32), lengths)
-    halves += terms >= vocabulary.first_ngram
-    norms = np.sqrt(np.bincount(halves, weights=np.square(weights), minlength=2 * len(lengths)))
-    norms[1::2] /= vocabulary.ngram_weight
-    weights /= norms.astype(np.float32)[halves]
+    is_ngram = terms >= vocabulary.first_ngram
+    squares = np.square(weights)
+    word_norms = np.sqrt(_row_sums(squares * ~is_ngram, lengths))
+    ngram_norms = np.sqrt(_row_sums(squares * is_ngram, lengths)) / vocabulary.ngram_weight
+    norms = np.array([word_norms, ngram_norms], dtype=np.float32)
+    weights /= np.where(is_ngram, norms[1].repeat(lengths), norms[0].repeat(lengths))
     return weights
 
 

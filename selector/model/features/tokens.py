@@ -10,15 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selector.model.columns.characters import CharacterTable, code_points, utf8_sizes
 from selector.util.spelling import UNSPACED
 
 # The kinds of character.
-_SPACE = 0
-_LETTER = 1  # a run of these is a token
-_ALONE = 2  # a token by itself
+_SPACE = 1
+_LETTER = 2  # a run of these is a token
+_ALONE = 3  # a token by itself
 
 _UNSPACED = re.compile(UNSPACED)
-_CHUNK_CHARACTERS = 2_000_000
+_CHUNK_CHARACTERS = 100_000  # whose arrays fit in the processor's cache
 
 
 @dataclass
@@ -35,10 +36,6 @@ class Tokens:
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
 
-def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
-
-
 def _kind(character: str) -> int:
     if character in " \n":
         return _SPACE
@@ -46,13 +43,12 @@ def _kind(character: str) -> int:
     return _LETTER if is_letter and not _UNSPACED.match(character) else _ALONE
 
 
+_KINDS = CharacterTable(_kind, np.dtype(np.uint8))
+
+
 def _kinds(points: np.ndarray) -> np.ndarray:
-    """Of each code point. Each distinct one is looked up once, and an apostrophe between letters is a letter."""
-    table = np.zeros(int(points.max()) + 1, dtype=np.uint8)
-    table[points] = 1
-    present = np.flatnonzero(table)
-    table[present] = [_kind(chr(point)) for point in present.tolist()]
-    kinds = table[points]
+    """Of each code point. An apostrophe between letters is a letter."""
+    kinds = _KINDS.look_up(points)
     apostrophes = np.flatnonzero(points == ord("'"))
     is_in_a_word = (kinds[apostrophes - 1] == _LETTER) & (kinds[apostrophes + 1] == _LETTER)
     kinds[apostrophes[is_in_a_word]] = _LETTER
@@ -66,18 +62,19 @@ def _cut(documents: list[str]) -> tuple[pa.Array, np.ndarray]:
     kinds = _kinds(points)
     begins = kinds == _ALONE
     begins[1:] |= (kinds[1:] == _LETTER) & (kinds[:-1] != _LETTER)
-    counts = np.diff(np.searchsorted(np.flatnonzero(begins), np.flatnonzero(points == ord("\n"))))
+    starts = np.flatnonzero(begins)
+    counts = np.diff(np.searchsorted(starts, np.flatnonzero(points == ord("\n"))))
 
     # Without its spaces, the text in UTF-8 is the buffer of an Arrow array, so no token becomes a Python string.
-    content = text.replace(" ", "").replace("\n", "").encode()
-    character_starts = np.flatnonzero((np.frombuffer(content, dtype=np.uint8) & 0xC0) != 0x80)  # not continuing bytes
-    offsets = np.append(character_starts[begins[kinds != _SPACE]], len(content)).astype(np.int32)
-    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content)), counts
+    content = text.encode().translate(None, delete=b" \n")
+    ends = (utf8_sizes(points) * (kinds != _SPACE)).cumsum(dtype=np.int32)
+    offsets = np.append(ends.take(starts - 1), ends[-1])
+    return pa.StringArray.from_buffers(len(starts), pa.py_buffer(offsets), pa.py_buffer(content)), counts
 
 
 def tokenize(documents: list[str]) -> Tokens:
     """In chunks, which bounds the memory that cutting takes."""
-    ends = np.cumsum([len(document) + 1 for document in documents])
+    ends = np.cumsum(np.fromiter(map(len, documents), int, len(documents)) + 1)
     bounds = [0, *(np.flatnonzero(np.diff(ends // _CHUNK_CHARACTERS)) + 1).tolist(), len(documents)]
     pieces = [_cut(documents[start:stop]) for start, stop in itertools.pairwise(bounds)]
     starts = np.concatenate([[0], *(counts for _, counts in pieces)]).cumsum()[: len(documents) + 1]

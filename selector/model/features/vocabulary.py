@@ -5,14 +5,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from selector.model.features.tokens import Tokens, code_points, tokenize
+from selector.model.columns.characters import code_points
+from selector.model.features.counting import KeyIndex, count_cells, stack_rows
+from selector.model.features.tokens import Tokens, tokenize
 from selector.model.saved import Saved, check_floats, check_hashes, check_indices, require
+from selector.util.workers import gen_batches
 
 _NGRAM_SIZES = range(3, 5)
 _MAX_WORD_CHARACTERS = 30  # that a word's n-grams come from
@@ -20,6 +24,7 @@ _HASH_BASE = np.uint64(0x100000001B3)
 _KINDS_OF_TERM = 3  # each gets an even share of the terms that those before it left
 _MANY_DIGITS = r"(\d\D*){5}"
 _COMMON_CODE_TEXTS = 5  # a word of many digits in so many texts is a shared code, and nobody's id
+_BATCH_DOCUMENTS = 500  # that are counted together, in the processor's cache
 _MAX_IDF = 50
 _MIN_NGRAM_WEIGHT = 0.01
 
@@ -27,9 +32,10 @@ _MIN_NGRAM_WEIGHT = 0.01
 def _hash_ngrams(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Each n-gram's word and hash. Every distinct word is cut once, however often it occurs."""
     long_enough = np.flatnonzero(pc.utf8_length(words).to_numpy() > 1)
-    padded = [f" {word[:_MAX_WORD_CHARACTERS]} " for word in words.take(long_enough).to_pylist()]
-    points = code_points("".join(padded)).astype(np.uint64)
-    owner = np.repeat(long_enough.astype(np.int32), [len(word) for word in padded])
+    cut = pc.utf8_slice_codeunits(words.take(long_enough), 0, _MAX_WORD_CHARACTERS)
+    padded = f" {'  '.join(cut.to_pylist())} " if len(cut) else ""  # a space on either side of each word
+    points = code_points(padded).astype(np.uint64)
+    owner = np.repeat(long_enough.astype(np.int32), pc.utf8_length(cut).to_numpy() + 2)
     owners = []
     hashes = []
     rolling = points
@@ -55,9 +61,16 @@ def _factorize(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _count(rows: np.ndarray, terms: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
     """Rows by terms: how often each occurs. A term of -1 is left out."""
-    known = terms >= 0
-    ones = np.ones(int(known.sum()), dtype=np.float32)
-    return sparse.csr_array((ones, (rows[known], terms[known])), shape=shape)
+    known = np.flatnonzero(terms >= 0)
+    return count_cells(rows.take(known), terms.take(known), shape)
+
+
+def _once_each(counts: sparse.csr_array) -> sparse.csr_array:
+    """The same matrix, with an entry of 1 for each occurrence."""
+    repeats = counts.data.astype(np.int32)
+    starts = np.append(0, repeats.cumsum()).astype(np.int32).take(counts.indptr)
+    columns = counts.indices.repeat(repeats)
+    return sparse.csr_array((np.ones(len(columns), dtype=np.int8), columns, starts), shape=counts.shape)
 
 
 def _commonest(frequency: np.ndarray, min_df: int, max_features: int) -> np.ndarray:
@@ -75,22 +88,6 @@ def _idf(counts: sparse.csr_array) -> np.ndarray:
     from sklearn.feature_extraction.text import TfidfTransformer
 
     return TfidfTransformer().fit(counts).idf_ if counts.shape[1] else np.zeros(0, dtype=np.float32)
-
-
-class _Index:
-    """Finds integer keys among known ones."""
-
-    def __init__(self, known: np.ndarray) -> None:
-        self.order = np.argsort(known).astype(np.int32)
-        self.ordered = known[self.order]
-
-    def find(self, keys: np.ndarray) -> np.ndarray:
-        """Each key's position, or -1."""
-        if not len(self.order):
-            return np.full(len(keys), -1)
-        codes, distinct = _factorize(keys)
-        at = np.minimum(np.searchsorted(self.ordered, distinct), len(self.order) - 1)
-        return np.where(self.ordered[at] == distinct, self.order[at], -1)[codes]
 
 
 @dataclass
@@ -157,9 +154,9 @@ class Vocabulary:
         return cls(cls.State(spelled, pairs[kept_pairs], ngrams[kept_ngrams], _idf(counts))), counts
 
     @cached_property
-    def _lookups(self) -> tuple[dict[str, int], _Index, _Index]:
+    def _lookups(self) -> tuple[dict[str, int], KeyIndex, KeyIndex]:
         words = {word: position for position, word in enumerate(self.words)}
-        return words, _Index(self.state.pairs), _Index(self.state.ngrams)
+        return words, KeyIndex(self.state.pairs), KeyIndex(self.state.ngrams)
 
     @cached_property
     def ngram_weight(self) -> float:
@@ -174,23 +171,36 @@ class Vocabulary:
         """Which terms each token is part of."""
         tokens = tokenize(documents)
         known_words, known_pairs, known_ngrams = self._lookups
-        positions = np.array([known_words.get(word, -1) for word in tokens.words.to_pylist()], dtype=np.int32)
-        words = positions[tokens.ids]
+        spelled = tokens.words.to_pylist()
+        positions = np.fromiter(map(known_words.get, spelled, repeat(-1)), np.int32, len(spelled))
+        words = positions.take(tokens.ids)
         pairs = known_pairs.find(_pair_keys(words.astype(np.int64), tokens.documents, len(self.words)))
         owners, hashes = _hash_ngrams(tokens.words)
         ngrams = _count(owners, known_ngrams.find(hashes), (len(tokens.words), len(self.state.ngrams)))
         return Occurrences(tokens, words, pairs, ngrams)
 
     def transform(self, documents: list[str]) -> sparse.csr_array:
-        """Documents by terms: how often each occurs."""
+        """Documents by terms: how often each occurs. A row's terms are in order, so they add up alike in any batch."""
         terms = self.locate(documents)
-        rows = terms.tokens.documents
-        n_documents = len(documents)
-        parts = [
-            _count(rows, terms.words, (n_documents, len(self.words))),
-            _count(rows[:-1], terms.pairs, (n_documents, len(self.state.pairs))),
-            _count(rows, terms.tokens.ids, (n_documents, len(terms.tokens.words))) @ terms.ngrams,
-        ]
-        counts = sparse.hstack(parts, format="csr")
-        counts.sort_indices()  # a row's terms then add up in one order, whatever else is in the batch
-        return counts
+        ngrams = _once_each(terms.ngrams)
+        if len(documents) <= _BATCH_DOCUMENTS:
+            return self._count_terms(terms, ngrams, slice(0, len(documents)))
+        parts = (self._count_terms(terms, ngrams, batch) for batch in gen_batches(len(documents), _BATCH_DOCUMENTS))
+        most_terms = np.diff(ngrams.indptr) + 2  # of each distinct token: its n-grams, itself, and a pair
+        max_entries = int(most_terms.take(terms.tokens.ids).sum(dtype=np.int64))
+        return stack_rows(parts, (len(documents), self.width), max_entries)
+
+    def _count_terms(self, terms: Occurrences, ngrams: sparse.csr_array, documents: slice) -> sparse.csr_array:
+        """Some of the documents by terms. `ngrams` has an entry for each n-gram of each distinct token."""
+        starts = terms.tokens.starts[documents.start : documents.stop + 1]
+        tokens = slice(starts[0], starts[-1])
+        all_rows = np.arange(len(starts) - 1, dtype=np.int32)
+        token_rows = all_rows.repeat(np.diff(starts))
+        by_token = ngrams[terms.tokens.ids[tokens]]
+        rows = [all_rows.repeat(np.diff(by_token.indptr[starts - starts[0]]))]
+        columns = [by_token.indices + self.first_ngram]
+        for positions, first_term in ((terms.words[tokens], 0), (terms.pairs[tokens], len(self.words))):
+            known = np.flatnonzero(positions >= 0)
+            rows.append(token_rows.take(known))
+            columns.append(positions.take(known) + first_term)
+        return count_cells(np.concatenate(rows), np.concatenate(columns), (len(all_rows), self.width))
