@@ -5,24 +5,38 @@ process, and is the best of several runs in turns. Texts and models are kept in 
 """
 
 import argparse
-import io
-import subprocess
+import os
 import sys
-import tarfile
-import zlib
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 from environments import CHECKOUT, InstallError, python_of, work_folder
-from measure import Run, run
+from measure import run
+from tools import digest, prepare
 from zipf_texts import LANGUAGES, messages
 
 from selector.options import usable_cores
 
-FASTTEXT_SCRIPT = Path(__file__).with_name("many_texts_fasttext.py")
+FASTTEXT_SCRIPT = Path(__file__).parent / "peers" / "fasttext_in_bulk.py"
 TRAINING_SEED = 1
 NEW_SEED = 2
+
+
+@dataclass(order=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # at the peak of its largest process
+
+
+def timed(*command: object) -> Timing:
+    before = os.times()
+    done = run(*command)
+    after = os.times()
+    cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    return Timing(done.seconds, cpu_seconds, done.megabytes)
 
 
 @dataclass
@@ -33,18 +47,19 @@ class Classify:
     @property
     def version(self) -> str:
         """Changes with the code, so that no model of other code is reused."""
-        code = b"".join(path.read_bytes() for path in sorted((self.source / "selector").rglob("*.py")))
-        return f"{zlib.crc32(code):08x}"
+        return digest(sorted((self.source / "selector").rglob("*.py")), self.source)[:12]
+
+    def __post_init__(self) -> None:
+        run(sys.executable, "-m", "compileall", "-q", self.source / "selector")
 
     def _command(self, *arguments: object) -> list[object]:
         return ["env", f"PYTHONPATH={self.source}", sys.executable, "-P", "-m", "selector", *arguments]
 
     def fit(self, train: Path, model: Path) -> None:
-        run(sys.executable, "-m", "compileall", "-q", self.source / "selector")
         run(*self._command("fit", train, "--target", "label", "-o", model))
 
-    def predict(self, model: Path, new: Path, output: Path) -> Run:
-        return run(*self._command("predict", model, new, "-o", output))
+    def predict(self, model: Path, new: Path, output: Path) -> Timing:
+        return timed(*self._command("predict", model, new, "-o", output))
 
 
 @dataclass
@@ -56,22 +71,15 @@ class FastText:
     def fit(self, train: Path, model: Path) -> None:
         run(self.python, FASTTEXT_SCRIPT, "fit", train, model)
 
-    def predict(self, model: Path, new: Path, output: Path) -> Run:
-        return run(self.python, FASTTEXT_SCRIPT, "predict", model, new, output, usable_cores())
+    def predict(self, model: Path, new: Path, output: Path) -> Timing:
+        return timed(self.python, FASTTEXT_SCRIPT, "predict", model, new, output, usable_cores())
 
 
-def source_tree(name: str, folder: Path) -> Path:
+def source_tree(name: str, scratch: Path) -> Path:
     """The folder of this name, or else this git revision, unpacked."""
     if Path(name, "selector").is_dir():
         return Path(name).resolve()
-    git = ["git", "-C", CHECKOUT, "archive", "--end-of-options", name, "selector"]
-    archive = subprocess.run(git, capture_output=True, check=False)
-    if archive.returncode:
-        raise SystemExit(f"{name} is neither a source tree nor a git revision: {archive.stderr.decode().strip()}")
-    tree = folder / f"source-{zlib.crc32(archive.stdout):08x}"
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(tree, filter="data")
-    return tree
+    return prepare(f"classify@{name}", scratch, usable_cores(), None).source
 
 
 def write_once(frame: pd.DataFrame, path: Path) -> None:
@@ -107,33 +115,39 @@ def compare(tools: list[Classify | FastText], train: Path, new: Path, labels: Pa
             tool.fit(train, model)
     jobs = list(zip(tools, models, outputs, strict=True))
     rounds = [[tool.predict(model, new, output) for tool, model, output in jobs] for _ in range(n_runs)]
-    fastest = [min(runs, key=lambda taken: taken.seconds) for runs in zip(*rounds, strict=True)]
+    fastest = [min(runs) for runs in zip(*rounds, strict=True)]
     truth = pd.read_csv(labels)["label"]
     for tool, best, output in zip(tools, fastest, outputs, strict=True):
         accuracy = (pd.read_csv(output)["prediction"] == truth).mean()
         ratio = best.seconds / fastest[0].seconds
-        figures = f"{best.seconds:.1f} s | {ratio:.2f} | {best.megabytes:,.0f} MB | {accuracy:.3f}"
+        figures = (
+            f"{best.seconds:.1f} s | {ratio:.2f} | {best.cpu_seconds:.1f} s | {best.megabytes:,.0f} MB | {accuracy:.3f}"
+        )
         print(f"| {train.stem} | {tool.title} | {figures} |", flush=True)
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", action="append", default=[], help="another source tree, or a git revision")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=list(LANGUAGES))
     parser.add_argument("--training-rows", nargs="+", type=int, default=[5_000, 120_000])
     parser.add_argument("--rows", type=int, default=1_000_000, help="to predict")
     parser.add_argument("--runs", type=int, default=3)
-    arguments = parser.parse_args()
+    return parser.parse_args()
 
+
+def main(arguments: argparse.Namespace, scratch: Path) -> None:
     folder = work_folder() / "many-texts"
     folder.mkdir(parents=True, exist_ok=True)
-    others = [Classify(f"classify at {name}", source_tree(name, folder)) for name in arguments.against]
+    others = [Classify(f"classify at {name}", source_tree(name, scratch)) for name in arguments.against]
     try:
         tools = [FastText(python_of("fasttext")), *others, Classify("classify", CHECKOUT)]
     except InstallError as error:
         raise SystemExit(str(error)) from None
     print(f"{arguments.rows:,} texts on {usable_cores()} cores\n")
-    print("| Model | Tool | Time | Of fastText's | Peak memory of one process | Accuracy |\n|---|---|---|---|---|---|")
+    print(
+        "| Model | Tool | Time | Of fastText's | CPU time | Largest process | Accuracy |\n|---|---|---|---|---|---|---|"
+    )
     for language in arguments.languages:
         new, labels = new_files(language, arguments.rows, folder)
         for n_rows in arguments.training_rows:
@@ -141,4 +155,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as temporary:
+        main(parse_arguments(), Path(temporary))

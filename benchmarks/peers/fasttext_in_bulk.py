@@ -1,7 +1,7 @@
 """fastText's side of many_texts.py. It runs in fastText's own environment.
 
-python many_texts_fasttext.py fit TRAIN MODEL
-python many_texts_fasttext.py predict MODEL NEW OUTPUT CORES
+python fasttext_in_bulk.py fit TRAIN MODEL
+python fasttext_in_bulk.py predict MODEL NEW OUTPUT CORES
 
 fastText predicts on one thread, so each core gets a process. Its vectors are short, which makes it quicker.
 """
@@ -40,6 +40,9 @@ def read_rows(path: str) -> Iterator[list[str]]:
 
 
 def fit(train: str, model: str) -> None:
+    from with_fasttext import zero_new_memory  # its import of pandas would slow `predict`
+
+    zero_new_memory()
     lines = Path(f"{model}.txt")
     lines.write_text("".join(f"__label__{label} {spaced(text)}\n" for text, label in read_rows(train)), "utf-8")
     fasttext.train_supervised(str(lines), thread=1, verbose=0, **SETTINGS).save_model(model)
