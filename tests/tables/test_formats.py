@@ -190,7 +190,7 @@ def test_copied_dates_and_amounts_stay_typed_in_a_workbook():
         "out.xlsx",
         *(f"--keep={name}" for name in ("day", "amount", "code")),
     )
-    assert CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0).to_python()[1][:3] == [
+    assert CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()[1][:3] == [
         datetime.date(2024, 3, 1),
         12.5,
         "007",

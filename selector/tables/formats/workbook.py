@@ -2,8 +2,9 @@
 
 import datetime
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from selector.errors import ClassifyError
@@ -22,6 +23,9 @@ from selector.util.spelling import normalize_text
 _SAMPLE_ROWS = 400  # that the layout and the columns' types are judged on
 _MIN_TABLE_ROWS = 10
 
+Corner = tuple[int, int]  # a row and a column, from 0
+MergedRanges = list[tuple[Corner, Corner]]
+
 
 def _as_typed(value: Any) -> str:
     if isinstance(value, bool):
@@ -33,6 +37,16 @@ def _as_typed(value: Any) -> str:
 
 def _rows_as_typed(rows: list[list[Any]]) -> list[list[str]]:
     return [[_as_typed(value) for value in row] for row in rows]
+
+
+def _load_sheet(book: Any, name: str) -> tuple[Any, MergedRanges]:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in an ods file
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
 
 
 class _MergedCell(NamedTuple):
@@ -50,13 +64,13 @@ class _Sheet:
     merged: list[_MergedCell]
 
     @classmethod
-    def from_calamine(cls, sheet: Any, skip_rows: int) -> "_Sheet":
+    def from_calamine(cls, sheet: Any, merged_ranges: MergedRanges, skip_rows: int) -> "_Sheet":
         top, left = sheet.start or (0, 0)
         n_skipped = max(skip_rows - top, 0)
         rows = sheet.to_python()[n_skipped:]
         top += n_skipped
         merged = []
-        for (first_row, first_column), (last_row, _) in sheet.merged_cell_ranges or []:
+        for (first_row, first_column), (last_row, _) in merged_ranges:
             start = first_row - top
             stop = min(last_row - top + 1, len(rows))
             column = first_column - left
@@ -143,7 +157,7 @@ class WorkbookReader(Reader):
             names = [sheet.name for sheet in worksheets]
             visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
             candidates = visible if asked is None else [self._find_sheet(asked, names)]
-            return self._best_sheet(book, candidates), visible
+            return self._best_sheet(partial(_load_sheet, book), candidates), visible
         except BaseException as error:
             # Some damaged files make the Rust reader panic, which is no ordinary exception.
             if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
@@ -160,11 +174,11 @@ class WorkbookReader(Reader):
                 return name
         raise ClassifyError(workbooks.NoSuchSheet(file=self.file, sheet=asked), suggestion(asked, names))
 
-    def _best_sheet(self, book: Any, candidates: list[str]) -> _Sheet:
+    def _best_sheet(self, load_sheet: Callable[[str], tuple[Any, MergedRanges]], candidates: list[str]) -> _Sheet:
         best = None
         best_rank = None
         for name in candidates:
-            sheet = _Sheet.from_calamine(book.get_sheet_by_name(name), self.request.options.skip_rows or 0)
+            sheet = _Sheet.from_calamine(*load_sheet(name), self.request.options.skip_rows or 0)
             rank = self._sheet_rank(sheet.rows)
             if best_rank is None or rank > best_rank:
                 best = sheet

@@ -10,10 +10,9 @@ from selector.messages import workbooks
 from selector.tables.formats.base import Request
 from selector.tables.formats.text import Text
 from selector.tables.formats.whole import decoded, refusing_faults
-from selector.tables.formats.workbook import WorkbookReader
+from selector.tables.formats.workbook import Corner, MergedRanges, WorkbookReader
 from selector.tables.layouts.body import TOP_ROWS
 
-Corner = tuple[int, int]  # a row and a column, from 0
 _MIN_ROW_COST = 10  # in cells: even an empty row takes that much memory
 
 
@@ -24,7 +23,7 @@ class Sheet:
     name: str
     is_visible: bool = True
     rows: list[list[Any]] = field(default_factory=list)
-    merged_cell_ranges: list[tuple[Corner, Corner]] = field(default_factory=list)
+    merged_cell_ranges: MergedRanges = field(default_factory=list)
     width: int = 0
     start: Corner = (0, 0)
 
@@ -46,8 +45,9 @@ class Book:
         self.sheets.append(sheet)
         self._by_name.setdefault(sheet.name, sheet)
 
-    def get_sheet_by_name(self, name: str) -> Sheet:
-        return self._by_name[name]
+    def load_sheet(self, name: str) -> tuple[Sheet, MergedRanges]:
+        sheet = self._by_name[name]
+        return sheet, sheet.merged_cell_ranges
 
     def grow(self, sheet: Sheet, n_rows: int, n_columns: int) -> None:
         """Make the sheet at least so large."""
@@ -98,4 +98,4 @@ class MarkupReader(WorkbookReader):
         asked = self.request.options.sheet
         visible = [sheet.name for sheet in book.sheets if sheet.is_visible]
         candidates = visible if asked is None else [self._find_sheet(asked, names)]
-        return self._best_sheet(book, candidates), visible
+        return self._best_sheet(book.load_sheet, candidates), visible
