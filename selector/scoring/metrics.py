@@ -41,6 +41,19 @@ def score(
     return float(score_counts(metric, *count_classes(y_true, predicted, n_classes, weights)))
 
 
+def expected_score(
+    metric: Metric, probabilities: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None
+) -> float:
+    """As `score`, if each row were of each class as far as its probability says."""
+    n_rows, n_classes = probabilities.shape
+    if weights is None:
+        weights = np.ones(n_rows)
+    chance_of_being_right = probabilities[np.arange(n_rows), predicted]
+    n_right = np.bincount(predicted, weights * chance_of_being_right, n_classes)
+    n_predicted = np.bincount(predicted, weights, n_classes)
+    return float(score_counts(metric, n_right, n_predicted, weights @ probabilities))
+
+
 def score_rows(metric: Metric, rows: ScoredRows) -> float:
     """The score by any metric, those of ranking too."""
     if metric not in RANKING_METRICS:

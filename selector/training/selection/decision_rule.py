@@ -8,7 +8,7 @@ from selector.algorithms.base import CVResult
 from selector.model.calibration import Calibration
 from selector.model.decision import DecisionRule
 from selector.options import Metric
-from selector.scoring.metrics import score, score_rows
+from selector.scoring.metrics import expected_score, score, score_rows
 from selector.scoring.ranking import RANKING_METRICS
 from selector.scoring.scored_rows import ScoredRows
 from selector.training.selection.calibration import calibrate
@@ -43,9 +43,11 @@ class HeldOutScores:
         predictions = [(logits - shift).argmax(axis=1).astype(np.int16) for shift in shifts]
         label_metric: Metric = "f1-macro" if self.metric in RANKING_METRICS else self.metric  # a ranking has no cut-off
         scores = [score(label_metric, self.y, predicted, len(self.priors), self.weights) for predicted in predictions]
-        best = int(np.argmax(scores))
+        probabilities = calibration.predict_proba(self.class_scores)
+        # A row or two near a cut-off can decide the score. The one that the probabilities promise is steadier.
+        expected = [expected_score(label_metric, probabilities, predicted, self.weights) for predicted in predictions]
+        best = int(np.argmax(np.add(scores, expected)))
         if self.metric in RANKING_METRICS:
-            probabilities = calibration.predict_proba(self.class_scores)
             rows = ScoredRows(self.y, predictions[best], probabilities, self.y, self.weights)
             scores[best] = score_rows(self.metric, rows)
         decision = DecisionRule(self.priors, powers[best])
