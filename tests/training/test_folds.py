@@ -74,3 +74,11 @@ def test_time_validates_on_later_rows_only():
     frame = frame.sample(frac=1, random_state=0)
     assert fit(frame, "--time", "day")["score"]["value"] < fit(frame)["score"]["value"] - 0.1
     assert "dates or numbers" in refusal("fit", save(mixed()), "--time", "colour")
+
+
+def test_one_fold_is_scored_once_it_holds_out_enough_rows():
+    held_out = {}
+    for rows in (59_000, 60_000, 99_000):
+        splits = stratified_splits(np.arange(rows) % 2, np.arange(rows), rows, 0, rows)
+        held_out[rows] = [len(test) for _, test in splits.pairs]
+    assert held_out == {59_000: [8_000, 8_000], 60_000: [12_000], 99_000: [16_000]}

@@ -17,6 +17,7 @@ _MEDIUM_ROWS = 2_000
 _MANY_ROWS = 20_000
 # Where a fit is much work (matrix entries times binary models), two folds are enough rows to judge by.
 _TWO_FOLDS_FROM = ((1_000, 12_000_000), (4_000, 4_000_000), (_MANY_ROWS, 0))  # rows, work
+_ONE_FOLD_ROWS = 60_000  # a fifth of them are nearly as many as two folds would be scored on
 _MAX_TEST_ROWS_ALONE = 50_000
 _MAX_TEST_ROWS_A_FOLD = 8_000
 _MIN_TEST_ROWS = 400
@@ -79,9 +80,13 @@ def _scoring_budget(n_rows: int, total_rows: int, n_classes: int, n_splits: int,
     n_scored = n_splits
     if any(n_rows >= min_rows and work > max_work for min_rows, max_work in _TWO_FOLDS_FROM):
         n_scored = min(n_splits, 2)
+    max_rows = _MAX_TEST_ROWS_A_FOLD
     if total_rows >= LARGE_ROWS:
         n_scored = 1
-    max_rows = _MAX_TEST_ROWS_ALONE if n_scored == 1 else _MAX_TEST_ROWS_A_FOLD
+        max_rows = _MAX_TEST_ROWS_ALONE
+    elif n_rows >= _ONE_FOLD_ROWS:
+        n_scored = 1
+        max_rows = 2 * _MAX_TEST_ROWS_A_FOLD
     affordable_rows = max(_MAX_TEST_SCORES // n_classes // n_scored, _MIN_TEST_ROWS)
     return n_scored, min(max_rows, affordable_rows)
 
