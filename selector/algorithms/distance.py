@@ -6,6 +6,7 @@ from scipy import sparse
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.feature_sets import NARROW
 from selector.algorithms.forest import feature_importances, fit_forest
+from selector.model.features.base import Matrix
 from selector.model.learners.distance import Space, project
 
 _FOREST_ROWS = 3_000
@@ -14,6 +15,9 @@ _MAX_SPLIT_FEATURES = 30  # beyond the usual square root
 _MIN_LEAF_ROWS = 3
 _TINY_SAMPLE_ROWS = 100
 _CLASSES_A_LEAF_ROW = 100  # many classes get larger leaves, since each leaf stores a number for each
+_FEATURES_A_SHUFFLED_ONE = 5
+_MIN_SHUFFLED_FEATURES = 3
+_MIN_KEPT_SHARE = 0.1  # of a feature's importance, since it may be weak and not useless
 _KEPT_IMPORTANCE = 0.99
 _MIN_DIMENSIONS = 30
 _MAX_DIMENSIONS = 400
@@ -21,22 +25,40 @@ _MAX_CELLS = 25_000_000  # rows times dimensions
 _TINY = 1e-9
 
 
-def _feature_importances(data: TrainingSet) -> np.ndarray:
-    sample = data.sample(_FOREST_ROWS)
-    matrix = sample.matrix(NARROW)
-    if sparse.issparse(matrix) and np.prod(matrix.shape) <= _MAX_CELLS:
-        matrix = matrix.toarray()
+def _with_shuffled_features(matrix: Matrix, seed: int) -> Matrix:
+    """After the real features, copies of some in another order of rows, which can say nothing of the label."""
+    random = np.random.default_rng(seed)
+    n_rows, n_features = matrix.shape
+    n_shuffled = max(n_features // _FEATURES_A_SHUFFLED_ONE, _MIN_SHUFFLED_FEATURES)
+    copied = random.permutation(n_features)[:n_shuffled]
+    shuffled = matrix[:, copied][random.permutation(n_rows)]
+    return sparse.hstack([matrix, shuffled]) if sparse.issparse(matrix) else np.hstack([matrix, shuffled])
+
+
+def _forest_importances(matrix: Matrix, sample: TrainingSet) -> np.ndarray:
+    n_features = matrix.shape[1]
     min_leaf_rows = _MIN_LEAF_ROWS if len(sample) > _TINY_SAMPLE_ROWS else 1
     trees = fit_forest(
         matrix,
         sample.y,
         sample_weight=None,
         n_trees=_FOREST_TREES,
-        seed=data.seed,
-        max_features=int(np.clip(matrix.shape[1] // 2, 1, _MAX_SPLIT_FEATURES + np.sqrt(matrix.shape[1]))),
-        min_samples_leaf=max(min_leaf_rows, data.n_classes // _CLASSES_A_LEAF_ROW),
+        seed=sample.seed,
+        max_features=int(np.clip(n_features // 2, 1, _MAX_SPLIT_FEATURES + np.sqrt(n_features))),
+        min_samples_leaf=max(min_leaf_rows, sample.n_classes // _CLASSES_A_LEAF_ROW),
     )
-    return feature_importances(trees) + _TINY
+    return feature_importances(trees)
+
+
+def _feature_importances(data: TrainingSet) -> np.ndarray:
+    """A deep tree splits on noise too. So each feature loses the importance that a shuffled one is given."""
+    sample = data.sample(_FOREST_ROWS)
+    matrix = sample.matrix(NARROW)
+    if sparse.issparse(matrix) and np.prod(matrix.shape) <= _MAX_CELLS:
+        matrix = matrix.toarray()
+    importances = _forest_importances(_with_shuffled_features(matrix, data.seed), sample)
+    of_real, of_shuffled = np.split(importances, [matrix.shape[1]])
+    return np.maximum(of_real - np.median(of_shuffled), _MIN_KEPT_SHARE * of_real) + _TINY
 
 
 def select_features(data: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
