@@ -71,7 +71,7 @@ class Expected:
     def names_found(self, row: Sequence[str]) -> int:
         """How many of the expected names the row holds."""
         names = {normalize_text(name) for name in self.names}
-        cells = {normalize_text(cell[:_LONGEST_NAME]) for cell in row}
+        cells = {normalize_text(cell[:_LONGEST_NAME]) for cell in set(row)}
         return len(names & cells)
 
     def has_category(self, column: str, cell: str) -> bool:
