@@ -1,4 +1,4 @@
-"""One fit of scikit-learn's `LinearSVC`: its solver, the scales of its terms, and a short cut for many classes."""
+"""One fit of scikit-learn's `LinearSVC`: its features, its solver, and a short cut for many classes."""
 
 import threading
 from collections.abc import Callable
@@ -8,15 +8,16 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from selector.algorithms import stacking
+from selector.algorithms import nbsvm, stacking
 from selector.algorithms.base import Parameters
 from selector.algorithms.data import TrainingSet
 from selector.algorithms.embeddings import with_label_names, with_share
-from selector.algorithms.feature_sets import PLAIN, WITH_SPLINES
+from selector.algorithms.feature_sets import PLAIN, WITH_SPLINES, FeatureSet
 from selector.algorithms.interactions.trial import with_pairs
 from selector.algorithms.linear import as_float64, fit_in_batches, make_linear
 from selector.algorithms.stacking import Problem, Task
 from selector.model.features.base import Matrix
+from selector.model.features.text_length import TextLength
 from selector.model.learners.linear import Linear
 from selector.model.learners.multiclass import binary_problems
 
@@ -32,8 +33,6 @@ _DUAL_MAX_ITER = 200
 _PRIMAL_TOL = 1e-2
 _PRIMAL_TOL_IF_SMALL = 1e-3
 _PRIMAL_MAX_ITER = 50
-_MIN_LOG_RATIO = 0.1  # so that no term drops out
-_TINY = 1e-9
 
 _WORKING_SET_CLASSES = 20
 _WORKING_SET_ROWS = 3_000
@@ -57,9 +56,14 @@ def suits_dual(data: TrainingSet) -> bool:
     return features.width > _WIDE_FEATURES_A_ROW * len(data)
 
 
+def _feature_set(parameters: Parameters) -> FeatureSet:
+    usual = WITH_SPLINES if parameters["splines"] else PLAIN
+    return (TextLength, *usual) if parameters.get("text_length") else usual
+
+
 def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
     data = with_label_names(with_share(with_pairs(data, parameters), parameters))
-    features = data.features(WITH_SPLINES if parameters["splines"] else PLAIN)
+    features = data.features(_feature_set(parameters))
     matrix = as_float64(features.transform(data.X))
     first_term = features.first_term
     if parameters.get("text_weight") == 0:
@@ -68,7 +72,7 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
     solve = partial(stacking.solve, partial(_solve, settings), matrix, data.X.sample_weight)
     sides = binary_problems(data.n_classes, data.multiclass)
     uses_all_rows = data.n_classes == 2 or data.multiclass != "ovo"
-    totals = _document_counts(matrix) if parameters["term_weights"] and uses_all_rows else None
+    totals = nbsvm.document_counts(matrix) if parameters["term_weights"] and uses_all_rows else None
     near_rows = _near_rows(data) if uses_all_rows else None
 
     def pose(positive: int, negative: int) -> Problem:
@@ -76,8 +80,9 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
         if parameters.get("text_weight"):
             problem.scale = np.where(np.arange(matrix.shape[1]) < first_term, 1, parameters["text_weight"])
         elif parameters["term_weights"] and "text_weight" not in parameters:
-            pair_totals = _document_counts(matrix[problem.rows]) if totals is None else totals
-            problem.scale = _log_count_ratios(_document_counts(matrix[problem.is_positive]), pair_totals, first_term)
+            pair_totals = nbsvm.document_counts(matrix[problem.rows]) if totals is None else totals
+            inside = nbsvm.document_counts(matrix[problem.is_positive])
+            problem.scale = nbsvm.log_count_ratios(inside, pair_totals, first_term)
         return problem
 
     def fit_some(models: slice) -> np.ndarray:
@@ -93,6 +98,8 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
         rows_a_model = 2 * near_rows
     size = stacking.batch_size(matrix, len(sides), rows_a_model)
     weights = fit_in_batches(fit_some, matrix.shape[1], len(sides), size, data.workers)
+    if "naive_bayes_share" in parameters:
+        weights = nbsvm.interpolate(weights, matrix, data, first_term, parameters["naive_bayes_share"])
     left_out = features.width - matrix.shape[1]
     if left_out:
         weights = np.insert(weights, [-1] * left_out, 0, axis=0)
@@ -124,20 +131,6 @@ def _solve(settings: Parameters, task: Task) -> np.ndarray:
     model = LinearSVC(**settings, fit_intercept=task.fit_intercept, random_state=0)
     with _ONE_DUAL_SOLVER if settings["dual"] else nullcontext():
         return task.weights_of(model.fit(task.X, task.y, task.sample_weight))
-
-
-def _document_counts(matrix: sparse.csr_array) -> np.ndarray:
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
-
-
-def _log_count_ratios(inside: np.ndarray, totals: np.ndarray, first_term: int) -> np.ndarray:
-    """As in NBSVM: a term's scale is the root of its Naive Bayes log-count ratio. Other features keep theirs."""
-    ratio = (inside + 1) / (totals - inside + 1)
-    ratio *= (totals.sum() - inside.sum() + len(totals)) / (inside.sum() + len(totals))
-    scale = np.abs(np.log(ratio)) + _MIN_LOG_RATIO
-    scale /= max(np.average(scale[first_term:], weights=totals[first_term:] + _TINY), _TINY)
-    scale[:first_term] = 1
-    return np.sqrt(scale)
 
 
 def _solve_on_working_sets(

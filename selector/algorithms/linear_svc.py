@@ -6,7 +6,7 @@ import numpy as np
 
 from selector.algorithms.base import Algorithm, CrossValidation, Description, Parameters, Trial
 from selector.algorithms.data import TrainingSet
-from selector.algorithms.embeddings import SHARE, attempt_embeddings
+from selector.algorithms.embeddings import SHARE, attempt_embeddings, has_embeddings
 from selector.algorithms.feature_sets import MIN_SPLINE_ROWS, PLAIN
 from selector.algorithms.interactions.trial import attempt_pairs, has_interactions, reusable_interactions
 from selector.algorithms.liblinear import fit_linear_svc, suits_dual
@@ -24,9 +24,11 @@ from selector.util.workers import gen_batches
 # Work is matrix entries times binary models.
 _FULL_SEARCH_WORK = 1_500_000
 _SAMPLE_WORK = 12_000_000
+_PRIMAL_SAMPLE_WORK = 4_000_000  # that solver passes over the matrix several times as often
 _SPLINE_WORK_FACTOR = 3
 _MAX_COUNTED_MODELS = 30  # with more classes, each model learns from few of the rows
-_MIN_SAMPLE_ROWS = 2_000
+_MIN_JUDGED_ROWS = 2_000
+_MIN_SAMPLE_ROWS = 1_000
 _MIN_SAMPLE_ROWS_A_CLASS = 10
 _MAX_CLASSES_BY_FOLD = 4  # with more, threads share out the binary models rather than the folds
 
@@ -39,6 +41,8 @@ _CLOSE_SHORTFALL = 0.1
 _C_FOR_FEW_TEXTS = 0.12  # times the root of the classes, since each model then has fewer positive rows
 _C_FOR_MANY_MODELS = 4  # times the first
 _C_WITH_EMBEDDINGS = 2  # times that of words, since the vectors of all texts are partly alike
+_NAIVE_BAYES_SHARE = 0.25
+_MAX_NAIVE_BAYES_CLASSES = 20  # with more it gains nothing
 _CHUNK_MARGINS = 5_000_000
 
 
@@ -65,19 +69,22 @@ class LinearSvc(Algorithm):
         if data.has_many_models:
             C = significant(_C_FOR_MANY_MODELS * start["C"], 1)
             return self._untuned(cv, start | {"C": C, "splines": False}, algorithms.UntunedWithManyModels())
-        work = _work(first_fold, start["splines"] and not data.is_text)
-        search = Search(fit_linear_svc, cv, _sample_rows(cv, work), in_turn=data.n_classes > _MAX_CLASSES_BY_FOLD)
+        search = Search(fit_linear_svc, cv, _sample_rows(cv, start), in_turn=data.n_classes > _MAX_CLASSES_BY_FOLD)
         search.attempt(start)
         if 0 < len(data.X[TermCounter]) < len(data.X.encoders.columns):
             _try_less_text(search, start)
         if data.is_text:
             search.attempt(start | {"term_weights": True})
+        if _can_judge_text_options(search):
+            _try_text_length(search)
         factor = _C_FACTOR_FOR_TEXT if data.is_text else _C_FACTOR
         search.climb("C", factor, _C_STEPS)
+        if _can_judge_text_options(search):
+            _try_naive_bayes(search)
         attempt_embeddings(search)
         if SHARE in search.best.parameters:
             search.climb("C", factor, _C_STEPS)
-        if has_interactions(cv):
+        if search.has_room_to_gain and has_interactions(cv):
             attempt_pairs(search)
             if "pairs" in search.best.parameters:
                 search.climb("C", factor, _C_STEPS, down_first=True)
@@ -111,12 +118,16 @@ def _work(train: TrainingSet, has_splines: bool) -> int:
     return int(train.matrix(PLAIN).size) * n_models * (_SPLINE_WORK_FACTOR if has_splines else 1)
 
 
-def _sample_rows(cv: CrossValidation, work: int) -> int | None:
+def _sample_rows(cv: CrossValidation, start: Parameters) -> int | None:
+    """How many rows of the first fold to compare settings on, or None to use all folds."""
+    first_fold = cv.folds[0].train
+    work = _work(first_fold, start["splines"] and not cv.data.is_text)
     # With several labels a row, one fold judges each candidate on every label of each row.
     n_judged = len(cv.data) if cv.data.Y is None else cv.data.Y.nnz
-    if work <= _FULL_SEARCH_WORK or n_judged < _MIN_SAMPLE_ROWS:
+    if work <= _FULL_SEARCH_WORK or n_judged < _MIN_JUDGED_ROWS:
         return None
-    affordable = len(cv.folds[0].train) * _SAMPLE_WORK // work
+    budget = _SAMPLE_WORK if start["dual"] else _PRIMAL_SAMPLE_WORK
+    affordable = len(first_fold) * budget // work
     return max(affordable, _MIN_SAMPLE_ROWS, _MIN_SAMPLE_ROWS_A_CLASS * cv.data.n_classes)
 
 
@@ -129,6 +140,28 @@ def _try_less_text(search: Search, start: Parameters) -> None:
     search.attempt(without_text)
     if search.shortfall(without_text) < _CLOSE_SHORTFALL:
         search.attempt(without_text | {"text_weight": _DAMPED_TEXT_WEIGHT})
+
+
+def _can_judge_text_options(search: Search) -> bool:
+    """A text's length and the weights of Naive Bayes help on some data only, and few rows would choose by luck."""
+    data = search.cv.data
+    is_by_words = data.is_text and not has_embeddings(data) and "text_weight" not in search.best.parameters
+    return is_by_words and data.Y is None and len(data) >= _MIN_JUDGED_ROWS
+
+
+def _try_text_length(search: Search) -> None:
+    search.attempt(search.best.parameters | {"text_length": True})
+    search.keep_if_clear_gain("text_length")
+
+
+def _try_naive_bayes(search: Search) -> None:
+    data = search.cv.data
+    if data.multiclass != "ovr" or data.n_classes > _MAX_NAIVE_BAYES_CLASSES:
+        return
+    search.attempt(search.best.parameters | {"naive_bayes_share": _NAIVE_BAYES_SHARE})
+    search.keep_if_clear_gain("naive_bayes_share")
+    if "naive_bayes_share" in search.best.parameters:
+        search.climb("C", _C_FACTOR_FOR_TEXT, _C_STEPS)
 
 
 def _count_support_vectors(learner: Linear, data: TrainingSet) -> int:

@@ -44,7 +44,7 @@ class Search:
     """The candidates of one algorithm, as they are tried.
 
     With `sample_rows`, they are compared on that many rows of the first fold, and only the best goes through every
-    fold. With `has_few_rows`, the metric is too noisy to have any algorithms.
+    fold. With `has_few_rows`, the metric is too noisy to have any say.
     """
 
     def __init__(
@@ -114,6 +114,11 @@ class Search:
     @property
     def best(self) -> _Candidate:
         return max(self.tried, key=lambda candidate: self._rank_by(candidate.result))
+
+    @property
+    def has_room_to_gain(self) -> bool:
+        """Whether a flawless candidate would be a clear gain."""
+        return selection_score(self.best.result) + _CLEAR_GAIN <= 1
 
     def shortfall(self, parameters: Parameters) -> float:
         """How far a candidate is behind the best; infinite if there was no time to try it."""

@@ -17,6 +17,7 @@ from selector.model.features.matrix import SparseFeatures, SparseMagnitudes
 from selector.model.features.numbers import ScaledNumbers
 from selector.model.features.splines import Splines
 from selector.model.features.terms import CommonWords, TfIdf, WordPresence
+from selector.model.features.text_length import TextLength
 from selector.model.features.union import FeatureUnion
 from selector.model.learners.kernels import Nystroem, SupportVectors
 from selector.model.learners.label_naive_bayes import LabelNaiveBayes
@@ -46,6 +47,7 @@ TRANSLATORS: dict[type, Entry] = {
     OneHot: _both(pieces.one_hot),
     CommonCategories: _both(pieces.one_hot),
     AboveMean: _both(pieces.above_mean),
+    TextLength: _both(_TEXT),
     TfIdf: _both(_TEXT),
     CommonWords: _both(_TEXT),
     WordPresence: _both(_TEXT),

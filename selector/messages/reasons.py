@@ -16,6 +16,11 @@ class MeaningOf(Message):
     column: str
 
 
+class LengthOf(Message):
+    template = "the length of {column}"
+    column: str
+
+
 class EmptyCell(Message):
     template = "{column} is empty"
     column: str

@@ -78,6 +78,19 @@ def test_many_classes_on_a_working_set_match_a_fit_on_all_rows():
     assert (learner.decision_function(data.X).argmax(axis=1) == plain).mean() > 0.97
 
 
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_linear_svc_with_all_its_weights_from_naive_bayes_scores_as_that_does(n_classes):
+    y = np.arange(120) % n_classes
+    data = training_set(y, texts=[messages(120)["message"]])
+    parameters = {"C": 1.0, "splines": False, "term_weights": False, "dual": True, "naive_bayes_share": 1.0}
+    learner = fit_linear_svc(data, parameters)
+    matrix = learner.features.transform(data.X)
+    naive_bayes = MultinomialNB(alpha=0.3 * matrix.data.mean()).fit(matrix, y)
+    ours = np.diff(learner.decision_function(data.X)).ravel()
+    theirs = np.diff(naive_bayes.predict_joint_log_proba(matrix)).ravel()
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.9999
+
+
 def test_naive_bayes_on_a_table_is_gaussian_however_its_rows_arrive():
     data = numbers()
     first = fit_naive_bayes(replace(data, X=data.X.take(slice(100)), y=data.y[:100]), {"alpha": 1.0, "gaussian": True})

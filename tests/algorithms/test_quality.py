@@ -98,3 +98,53 @@ def test_a_perfect_score_on_few_rows_earns_less_praise_than_on_many():
     assert few["score"]["value"] > 0.97 < many["score"]["value"]
     assert "very reliable" in many["verdict"]
     assert "very reliable" not in few["verdict"]
+
+
+def ring_among_noise(rows, seed, flipped=0.0):
+    """Two of 42 columns say whether a row lies inside a circle. Flipped labels make a tree split on the others too."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(rows, 42)).round(3)).add_prefix("f")
+    is_inside = (np.hypot(frame["f0"], frame["f1"]) < 1.18) ^ (random.random(rows) < flipped)
+    return frame.assign(label=np.where(is_inside, "inside", "outside"))
+
+
+def test_columns_of_noise_do_not_drown_knn():
+    fit(ring_among_noise(1_000, 0, flipped=0.25), "--algorithm", "knn")
+    assert accuracy(ring_among_noise(2_000, 1)) > 0.9
+
+
+def of_telling_length(rows, seed):
+    """Complaints are curt or long, and thanks lie between. Both draw on the same words."""
+    random = np.random.default_rng(seed)
+    words = made_up_words(300, 5, 1)
+    is_complaint = np.arange(rows) % 2
+    lengths = random.integers(12, 17, rows) + is_complaint * random.choice([-7, 7], rows)
+    texts = [" ".join(random.choice(words, length)) for length in lengths]
+    return pd.DataFrame({"message": texts, "label": np.where(is_complaint, "complaint", "thanks")})
+
+
+def test_the_length_of_a_text_is_learned_and_named_as_a_reason():
+    fit(of_telling_length(2_000, 0))
+    new = of_telling_length(200, 1)
+    assert accuracy(new) > 0.95
+    reasons = [row["reason_1"] for row in predict(new, "--reasons", 1)]
+    assert np.mean([reason.startswith("the length of message") for reason in reasons]) > 0.9
+
+
+def of_leaning_words(rows, seed):
+    """Each of many words leans to some classes, and none depends on another, which is what Naive Bayes assumes."""
+    words = np.array(made_up_words(3_000, 7, 1))
+    leanings = np.exp(np.random.default_rng(1).normal(0, 1, (3, len(words)))) / np.arange(10, len(words) + 10)
+    shares = leanings / leanings.sum(axis=1, keepdims=True)
+    random = np.random.default_rng(seed)
+    y = np.arange(rows) % 3
+    texts = [" ".join(random.choice(words, 6, p=shares[label])) for label in y]
+    return pd.DataFrame({"message": texts, "label": [f"topic {label}" for label in y]})
+
+
+@pytest.mark.slow
+def test_linear_svc_takes_weights_from_naive_bayes_where_they_gain():
+    parameters = fit(of_leaning_words(2_100, 0), "--algorithm", "linear-svc")["parameters"]
+    assert parameters["naive_bayes_share"] == 0.25
+    assert "text_length" not in parameters
+    assert accuracy(of_leaning_words(3_000, 2)) > 0.7

@@ -14,6 +14,7 @@ from selector.model.features.matrix import MatrixScaler, SparseFeatures, SparseM
 from selector.model.features.numbers import NumberScaler, ScaledNumbers
 from selector.model.features.splines import Splines
 from selector.model.features.terms import CommonWords, TermCounter, TfIdf, WordPresence
+from selector.model.features.text_length import TextLength
 
 ENCODERS: tuple[type[ColumnEncoder], ...] = (NumberScaler, OrdinalEncoder, TermCounter, MatrixScaler, TextEmbedder)
 # Fitted in this order, so a block may build on those above it.
@@ -29,6 +30,7 @@ BLOCKS: tuple[type[Block], ...] = (
     SparseMagnitudes,
     Embeddings,
     EmbeddingsBySign,
+    TextLength,
     TfIdf,
     CommonWords,
     WordPresence,

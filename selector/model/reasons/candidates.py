@@ -19,6 +19,7 @@ from selector.model.features.base import Encoded
 from selector.model.features.embeddings import TextEmbedder
 from selector.model.features.interactions import Interactions
 from selector.model.features.terms import TermCounter
+from selector.model.features.text_length import TextLength
 from selector.model.features.tokens import is_readable
 from selector.model.learners.base import Contributions
 from selector.model.model import Model
@@ -47,6 +48,15 @@ def _as_typed(model: Model, inputs: Inputs, column: int) -> list[str]:
     return as_strings(inputs.rows.column(column)).to_pylist()
 
 
+def _whole_text_phrases(model: Model) -> dict[int, str]:
+    """By column: what a text adds beside its words."""
+    names = [column.name for column in model.columns]
+    blocks = [block for learner, _ in model.learner.members for block, _ in learner.features.weighted]
+    if any(isinstance(block, TextLength) for block in blocks):
+        return {column: str(phrases.LengthOf(column=names[column])) for column in model.encoders[TermCounter].sources}
+    return {column: str(phrases.MeaningOf(column=names[column])) for column in model.encoders[TextEmbedder].sources}
+
+
 class _Cells:
     """The cells of some columns, as they were typed and as a reason names them."""
 
@@ -54,14 +64,13 @@ class _Cells:
         self.typed = {column: _as_typed(model, inputs, column) for column in columns}
         self._names = [column.name for column in model.columns]
         self._numbers = {column: inputs.values[column] for column in columns if model.columns[column].kind == "number"}
-        embedded = model.encoders[TextEmbedder].sources
-        self._meanings = {column: str(phrases.MeaningOf(column=self._names[column])) for column in embedded}
+        self._whole_texts = _whole_text_phrases(model)
         self._when_empty: dict[int, str] = {}
 
     def describe(self, column: int, row: int) -> str:
         cell = self.typed[column][row]
-        if column in self._meanings and cell.strip():
-            return self._meanings[column]
+        if column in self._whole_texts and cell.strip():
+            return self._whole_texts[column]
         if column in self._numbers:
             cell = round_cell(cell[:LONGEST_VALUE], self._numbers[column][row])
         cell = " ".join(cell[: 2 * _SHOWN_CHARACTERS].split())
