@@ -48,15 +48,15 @@ _OPTIONS = {
 
 @dataclass
 class Kind:
-    """A kind of row, and its sizes. At each of them, a fit with no cluster streams."""
+    """A kind of row, and its sizes. Those are long enough for plain streaming to take one pass, as it does on more."""
 
     make: Callable[..., pd.DataFrame]
     sizes: tuple[int, ...]
 
 
 KINDS = {
-    "table": Kind(events, (700_000, 2_100_000)),
-    "texts": Kind(partial(texts, words=15, classes=4), (200_000, 600_000)),
+    "table": Kind(events, (650_000, 1_950_000)),
+    "texts": Kind(partial(texts, words=15, classes=4), (650_000, 1_300_000)),
 }
 
 
