@@ -55,9 +55,15 @@ class Kind:
 
 
 KINDS = {
-    "table": Kind(events, (650_000, 1_950_000)),
+    "table": Kind(events, (1_000_000, 2_500_000)),
     "texts": Kind(partial(texts, words=15, classes=4), (650_000, 1_300_000)),
 }
+
+
+@dataclass
+class Timing:
+    seconds: float
+    passes: int
 
 
 @dataclass
@@ -66,6 +72,12 @@ class Cost:
 
     fixed: float
     per_row: float
+    passes_differ: bool = False  # between the sizes, which bends the line
+
+    @classmethod
+    def through(cls, sizes: list[int], timings: list[Timing]) -> "Cost":
+        line = linear_regression(sizes, [timing.seconds for timing in timings])
+        return cls(line.intercept, line.slope, passes_differ=len({timing.passes for timing in timings}) > 1)
 
     def rows_to_beat(self, other: "Cost") -> float | None:
         """From how many rows on this is the quicker, if it ever is for good."""
@@ -87,23 +99,22 @@ def in_parts(name: str, make: Callable[..., pd.DataFrame], rows: int, scratch: P
     return split
 
 
-def time_fit(split: Split, way: str, model: Path) -> float:
+def time_fit(split: Split, way: str, model: Path) -> Timing:
     fitted = run(*CLASSIFY, "fit", split.train, "-t", split.target, "-o", model, "--json", *_OPTIONS[way])
     passes = len(json.loads(fitted.output)["trials"][0]["curve"]["x"])
     f1 = scores(split, run(*CLASSIFY, "predict", model, split.test, "--raw").output)["f1"]
     print(f"  {split.name}, {way}: {fitted.seconds:.1f} s, passes {passes}, macro-F1 {f1:.4f}", flush=True)
-    return fitted.seconds
+    return Timing(fitted.seconds, passes)
 
 
 def measure_costs(kind: Kind, scale: float, scratch: Path) -> dict[str, Cost]:
     sizes = [int(rows * scale) for rows in kind.sizes]
-    seconds: dict[str, list[float]] = {way: [] for way in _OPTIONS}
+    timings: dict[str, list[Timing]] = {way: [] for way in _OPTIONS}
     for rows in sizes:
         split = in_parts(f"{rows:,} rows", kind.make, rows, scratch)
         for way in _OPTIONS:
-            seconds[way].append(time_fit(split, way, scratch / "model"))
-    lines = {way: linear_regression(sizes, seconds[way]) for way in _OPTIONS}
-    return {way: Cost(line.intercept, line.slope) for way, line in lines.items()}
+            timings[way].append(time_fit(split, way, scratch / "model"))
+    return {way: Cost.through(sizes, timings[way]) for way in _OPTIONS}
 
 
 def break_even(cost: Cost, plain: Cost) -> str:
@@ -116,7 +127,8 @@ def show_costs(costs: dict[str, Cost]) -> None:
     print("The line through those times:")
     for way, cost in costs.items():
         verdict = "" if way == _PLAIN else f"; {break_even(cost, plain)}"
-        print(f"  {way}: {cost.fixed:.1f} s, and {cost.per_row * _MILLION:.1f} s a million rows{verdict}")
+        caveat = " (rough: the sizes took different numbers of passes)" if cost.passes_differ else ""
+        print(f"  {way}: {cost.fixed:.1f} s, and {cost.per_row * _MILLION:.1f} s a million rows{verdict}{caveat}")
     print("Extrapolated, at best: workers have a core each, share the work of one evenly, and wait for no network.")
     for n_workers in _EXTRAPOLATED_WORKERS:
         cost = Cost(costs[_ONE_WORKER].fixed, costs[_ONE_WORKER].per_row / n_workers)
