@@ -8,6 +8,7 @@ import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +39,8 @@ def _narrowed(values: np.ndarray) -> np.ndarray:
     return values.astype(np.min_scalar_type(values.max(initial=0)))
 
 
-def _pack(cells: pa.Array) -> tuple[Any, Any]:
-    """Strings as their lengths and their bytes; numbers compressed, since most are short when written out."""
-    if pa.types.is_string(cells.type):
-        offsets = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
-        return _narrowed(np.diff(offsets)), cells.buffers()[2][: offsets[-1]].to_pybytes()
-    plain = pickle.dumps(cells)
-    return len(plain), pa.compress(plain, "zstd", asbytes=True)
+def _offsets(cells: pa.Array) -> np.ndarray:
+    return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
 
 
 def _strings(lengths: np.ndarray, data: bytes | pa.Buffer) -> pa.Array:
@@ -57,6 +53,30 @@ def _strings(lengths: np.ndarray, data: bytes | pa.Buffer) -> pa.Array:
 def _positions(columns: np.ndarray, n_rows: int, rows: np.ndarray) -> np.ndarray:
     """Where the cells of these columns and rows are, in a flat array that holds columns of `n_rows` end to end."""
     return columns[:, None] * n_rows + rows
+
+
+def _split_numbers(cells: pa.Array, n_columns: int, bounds: np.ndarray) -> list[tuple[Any, bytes]]:
+    """The rows of a flat array between each two `bounds`. Compressed, since most numbers are short when written out."""
+    packed = []
+    for start, stop in pairwise(bounds):
+        positions = _positions(np.arange(n_columns), len(cells) // n_columns, np.arange(start, stop))
+        plain = pickle.dumps(cells.take(positions.ravel()))
+        packed.append((len(plain), pa.compress(plain, "zstd", asbytes=True)))
+    return packed
+
+
+def _split_strings(cells: pa.Array, n_columns: int, bounds: np.ndarray) -> list[tuple[Any, bytes]]:
+    """As `_split_numbers`, but as lengths and bytes. Those of a column move as one run, and not cell by cell."""
+    lengths = np.diff(_offsets(cells)).reshape(n_columns, -1)
+    run_lengths = np.add.reduceat(lengths, bounds[:-1], axis=1, dtype=np.int32)
+    order = np.arange(run_lengths.size).reshape(n_columns, -1).T
+    runs = _strings(run_lengths.ravel(), cells.buffers()[2]).take(order.ravel())
+    data = runs.buffers()[2]
+    byte_bounds = _offsets(runs)[::n_columns].tolist()
+    return [
+        (_narrowed(lengths[:, start:stop]), data[first_byte:end_byte].to_pybytes())
+        for (start, stop), (first_byte, end_byte) in zip(pairwise(bounds), pairwise(byte_bounds), strict=True)
+    ]
 
 
 def _join_numbers(packed: list[Any], n_columns: int, kept: np.ndarray) -> pa.Array:
@@ -72,16 +92,12 @@ def _join_numbers(packed: list[Any], n_columns: int, kept: np.ndarray) -> pa.Arr
 
 
 def _join_strings(packed: list[Any], n_columns: int, kept: np.ndarray) -> pa.Array:
-    """As `_join_numbers`. The bytes of a column move as one run, which is far quicker than cell by cell."""
-    kept_lengths = []
-    kept_runs = []
-    for lengths, data in packed:
-        by_column = lengths.reshape(n_columns, -1)
-        kept_lengths.append(by_column[kept])
-        kept_runs.append(_strings(by_column.sum(axis=1, dtype=np.int32), data).take(kept))
-    order = np.arange(len(packed) * len(kept)).reshape(len(packed), -1).T
-    runs = pa.concat_arrays(kept_runs).take(order.ravel())
-    return _strings(np.hstack(kept_lengths).ravel(), runs.buffers()[2])
+    """As `_join_numbers`, for what `_split_strings` packed."""
+    run_lengths = np.concatenate([lengths.sum(axis=1, dtype=np.int32) for lengths, _ in packed])
+    runs = _strings(run_lengths, b"".join(data for _, data in packed))
+    order = kept[:, None] + n_columns * np.arange(len(packed))
+    kept_lengths = np.hstack([lengths[kept] for lengths, _ in packed])
+    return _strings(kept_lengths.ravel(), runs.take(order.ravel()).buffers()[2])
 
 
 class Packer:
@@ -102,23 +118,22 @@ class Packer:
 
     def split(self, table: Table, schema: int, shares: np.ndarray, n_shares: int) -> list[bytes]:
         """The rows of each share, as bytes that can be appended to a file. `shares` has a number for each row."""
-        counts = np.bincount(shares, minlength=n_shares)
-        row_sets = np.split(np.argsort(shares, kind="stable"), np.cumsum(counts)[:-1])
-        groups = _columns_by_type(table.cells.schema)
+        pieces = [b""] * n_shares
+        if not len(table):
+            return pieces
+        table = table.take(np.argsort(shares, kind="stable"))  # a column at a time, which stays in the cache
+        counts = np.bincount(shares)
+        filled = np.flatnonzero(counts)
+        bounds = np.append(0, np.cumsum(counts[filled]))
         columns = table.cells.columns
-        flat_arrays = []
-        for group in groups:
-            chunks = [chunk for position in group for chunk in columns[position].chunks]
-            flat_arrays.append(pa.concat_arrays(chunks))
-
-        def pack_rows(rows: np.ndarray) -> bytes:
-            arrays = []
-            for group, cells in zip(groups, flat_arrays, strict=True):
-                positions = _positions(np.arange(len(group)), len(table), rows)
-                arrays.append(_pack(cells.take(positions.ravel())))
-            return pickle.dumps(_PackedRows(schema, _narrowed(table.places[rows]), arrays))
-
-        return [pack_rows(rows) if len(rows) else b"" for rows in row_sets]
+        by_type = []
+        for group in _columns_by_type(table.cells.schema):
+            cells = pa.concat_arrays([chunk for position in group for chunk in columns[position].chunks])
+            split = _split_strings if pa.types.is_string(cells.type) else _split_numbers
+            by_type.append(split(cells, len(group), bounds))
+        for share, (start, stop), *arrays in zip(filled, pairwise(bounds), *by_type, strict=True):
+            pieces[share] = pickle.dumps(_PackedRows(schema, _narrowed(table.places[start:stop]), arrays))
+        return pieces
 
     def _pieces(self, paths: Sequence[Path]) -> Iterator[_PackedRows]:
         for path in paths:
