@@ -70,7 +70,7 @@ def test_the_cost_of_a_miss_sets_a_cut_off_that_is_cheaper_than_the_usual_one(mo
 
 
 def test_every_face_obeys_a_cut_off_and_reset_removes_it():
-    fit(readings(600))
+    fit(readings(600), "--metric", "accuracy")  # so that below the cut-off, the most probable other class is named
     new = readings(300, seed=1)
     before = predict(new, "--probabilities")
     threshold("--positive", "middle", "--at", 0.9)

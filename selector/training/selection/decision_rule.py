@@ -45,7 +45,9 @@ class HeldOutScores:
         scores = [score(label_metric, self.y, predicted, len(self.priors), self.weights) for predicted in predictions]
         probabilities = calibration.predict_proba(self.class_scores)
         # A row or two near a cut-off can decide the score. The one that the probabilities promise is steadier.
-        expected = [expected_score(label_metric, probabilities, predicted, self.weights) for predicted in predictions]
+        is_held_out = np.bincount(self.y, minlength=len(self.priors)) > 0  # other classes count in neither
+        chances = probabilities * is_held_out
+        expected = [expected_score(label_metric, chances, predicted, self.weights) for predicted in predictions]
         best = int(np.argmax(np.add(scores, expected)))
         if self.metric in RANKING_METRICS:
             rows = ScoredRows(self.y, predictions[best], probabilities, self.y, self.weights)
