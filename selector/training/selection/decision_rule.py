@@ -43,15 +43,20 @@ class HeldOutScores:
         predictions = [(logits - shift).argmax(axis=1).astype(np.int16) for shift in shifts]
         label_metric: Metric = "f1-macro" if self.metric in RANKING_METRICS else self.metric  # a ranking has no cut-off
         scores = [score(label_metric, self.y, predicted, len(self.priors), self.weights) for predicted in predictions]
-        probabilities = calibration.predict_proba(self.class_scores)
-        # A row or two near a cut-off can decide the score. The one that the probabilities promise is steadier.
-        is_held_out = np.bincount(self.y, minlength=len(self.priors)) > 0  # other classes count in neither
-        chances = probabilities * is_held_out
-        expected = [expected_score(label_metric, chances, predicted, self.weights) for predicted in predictions]
-        best = int(np.argmax(np.add(scores, expected)))
+        best = 0
+        if len(powers) > 1:
+            expected = self._expected_scores(label_metric, calibration, predictions)
+            best = int(np.argmax(np.add(scores, expected)))
         if self.metric in RANKING_METRICS:
+            probabilities = calibration.predict_proba(self.class_scores)
             rows = ScoredRows(self.y, predictions[best], probabilities, self.y, self.weights)
             scores[best] = score_rows(self.metric, rows)
         decision = DecisionRule(self.priors, powers[best])
         result = CVResult(scores[best], log_loss, self.class_scores, predictions[best], calibration, decision)
         return result, predictions
+
+    def _expected_scores(self, metric: Metric, calibration: Calibration, predictions: list[np.ndarray]) -> list[float]:
+        """A row or two near a cut-off can decide a score. The one that the probabilities promise is steadier."""
+        probabilities = calibration.predict_proba(self.class_scores)
+        probabilities *= np.bincount(self.y, minlength=len(self.priors)) > 0  # a class not held out counts in neither
+        return [expected_score(metric, probabilities, predicted, self.weights) for predicted in predictions]
