@@ -17,6 +17,7 @@ from selector.algorithms.interactions.trial import with_pairs
 from selector.algorithms.linear import as_float64, fit_in_batches, make_linear
 from selector.algorithms.stacking import Problem, Task
 from selector.model.features.base import Matrix
+from selector.model.features.counting import document_frequency
 from selector.model.features.text_length import TextLength
 from selector.model.learners.linear import Linear
 from selector.model.learners.multiclass import binary_problems
@@ -72,7 +73,7 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
     solve = partial(stacking.solve, partial(_solve, settings), matrix, data.X.sample_weight)
     sides = binary_problems(data.n_classes, data.multiclass)
     uses_all_rows = data.n_classes == 2 or data.multiclass != "ovo"
-    totals = nbsvm.document_counts(matrix) if parameters["term_weights"] and uses_all_rows else None
+    totals = document_frequency(matrix) if parameters["term_weights"] and uses_all_rows else None
     near_rows = _near_rows(data) if uses_all_rows else None
 
     def pose(positive: int, negative: int) -> Problem:
@@ -80,8 +81,8 @@ def fit_linear_svc(data: TrainingSet, parameters: Parameters) -> Linear:
         if parameters.get("text_weight"):
             problem.scale = np.where(np.arange(matrix.shape[1]) < first_term, 1, parameters["text_weight"])
         elif parameters["term_weights"] and "text_weight" not in parameters:
-            pair_totals = nbsvm.document_counts(matrix[problem.rows]) if totals is None else totals
-            inside = nbsvm.document_counts(matrix[problem.is_positive])
+            pair_totals = document_frequency(matrix[problem.rows]) if totals is None else totals
+            inside = document_frequency(matrix[problem.is_positive])
             problem.scale = nbsvm.log_count_ratios(inside, pair_totals, first_term)
         return problem
 

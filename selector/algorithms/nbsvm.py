@@ -4,14 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from selector.algorithms.data import TrainingSet
+from selector.model.features.counting import document_frequency
 
 _MIN_LOG_RATIO = 0.1  # so that no term drops out
 _SMOOTHING = 0.3  # of an average entry
 _TINY = 1e-9
-
-
-def document_counts(matrix: sparse.csr_array) -> np.ndarray:
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
 
 def log_count_ratios(inside: np.ndarray, totals: np.ndarray, first_term: int) -> np.ndarray:
@@ -32,7 +29,7 @@ def _naive_bayes_weights(matrix: sparse.csr_array, data: TrainingSet, first_term
     model = MultinomialNB(alpha=_SMOOTHING * terms.data.mean()).fit(terms, data.y, data.X.sample_weight)
     weights = (model.feature_log_prob_ - model.feature_log_prob_.mean(axis=0)).T
     # A term that these rows lack would be given to the class with the least text.
-    weights[document_counts(terms) == 0] = 0
+    weights[document_frequency(terms) == 0] = 0
     return weights[:, -data.n_models :]
 
 

@@ -62,6 +62,11 @@ def count_cells(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -
     return sparse.csr_array((counts, distinct.astype(np.int32, copy=False), row_starts), shape=shape)
 
 
+def document_frequency(counts: sparse.csr_array) -> np.ndarray:
+    """For each term, the rows that have it."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
 def stack_rows(parts: Iterable[sparse.csr_array], shape: tuple[int, int], max_entries: int) -> sparse.csr_array:
     """Counts, one part below another. `sparse.vstack` would hold all parts at once, and so take twice the memory."""
     dtype = np.int32 if max_entries <= np.iinfo(np.int32).max else np.int64

@@ -10,12 +10,9 @@ from scipy import sparse
 
 from selector.model.features.base import Encoded, Encoders
 from selector.model.features.categories import FEW_CATEGORIES, OrdinalEncoder
+from selector.model.features.counting import document_frequency
 from selector.model.features.terms import MIN_DF, TermCounter
 from selector.model.features.vocabulary import Vocabulary
-
-
-def _document_frequency(counts: sparse.csr_array) -> np.ndarray:
-    return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
 def _known_terms(vocabulary: Vocabulary, in_training: np.ndarray, in_all_rows: np.ndarray) -> np.ndarray:
@@ -36,8 +33,8 @@ def _mask_terms(X: Encoded, training: Encoded, held_out: Encoded) -> TermCounter
     counter = X.encoders[TermCounter]
     states = []
     for column, vocabulary in enumerate(counter.vocabularies):
-        frequency = _document_frequency(training[TermCounter][column])
-        is_known = _known_terms(vocabulary, frequency, _document_frequency(X[TermCounter][column]))
+        frequency = document_frequency(training[TermCounter][column])
+        is_known = _known_terms(vocabulary, frequency, document_frequency(X[TermCounter][column]))
         for part in (training, held_out):
             _drop_unknown_terms(part[TermCounter][column], is_known)
         # As `TfidfTransformer` has it. A term that is masked keeps a weight, which nothing uses.
