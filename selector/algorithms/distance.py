@@ -44,6 +44,7 @@ def _forest_importances(matrix: Matrix, sample: TrainingSet) -> np.ndarray:
         sample_weight=None,
         n_trees=_FOREST_TREES,
         seed=sample.seed,
+        workers=sample.workers,
         max_features=int(np.clip(n_features // 2, 1, _MAX_SPLIT_FEATURES + np.sqrt(n_features))),
         min_samples_leaf=max(min_leaf_rows, sample.n_classes // _CLASSES_A_LEAF_ROW),
     )

@@ -9,12 +9,19 @@ from typing import Any
 import numpy as np
 
 from selector.model.features.base import Matrix
+from selector.util.workers import Workers
 
 _MAX_SEED = np.iinfo(np.int32).max
 
 
 def fit_forest(
-    matrix: Matrix, y: np.ndarray, sample_weight: np.ndarray | None, n_trees: int, seed: int, **settings: Any
+    matrix: Matrix,
+    y: np.ndarray,
+    sample_weight: np.ndarray | None,
+    n_trees: int,
+    seed: int,
+    workers: Workers,
+    **settings: Any,
 ) -> list[Any]:
     """The fitted trees. `settings` are those of `ExtraTreeClassifier`."""
     from sklearn.tree import ExtraTreeClassifier
@@ -23,7 +30,7 @@ def fit_forest(
     matrix = check_array(matrix, accept_sparse="csc", dtype=np.float32)  # once, and not for each tree
     random = np.random.RandomState(seed)
     trees = [ExtraTreeClassifier(random_state=random.randint(_MAX_SEED), **settings) for _ in range(n_trees)]
-    return [tree.fit(matrix, y, sample_weight) for tree in trees]
+    return workers.local.map(lambda tree: tree.fit(matrix, y, sample_weight), trees)
 
 
 def feature_importances(trees: list[Any]) -> np.ndarray:

@@ -27,6 +27,7 @@ from selector.model.features.numbers import NumberScaler
 from selector.model.learners.trees import Trees
 from selector.training.data.folds import stratified_splits
 from selector.training.selection import cross_validation, decision_rule
+from selector.util.workers import Workers
 
 
 def numbers(rows=300, classes=3, separation=1.0):
@@ -139,5 +140,5 @@ def test_the_forest_is_that_of_extra_trees(as_matrix):
     y = (X[:, 0] + X[:, 1] * X[:, 2] > 0).astype(int)
     settings = {"max_features": 3, "min_samples_leaf": 2}
     theirs = ExtraTreesClassifier(7, random_state=5, **settings).fit(as_matrix(X), y)
-    ours = fit_forest(as_matrix(X), y, None, 7, 5, **settings)
+    ours = fit_forest(as_matrix(X), y, None, 7, 5, Workers(2), **settings)
     np.testing.assert_array_equal(feature_importances(ours), theirs.feature_importances_)

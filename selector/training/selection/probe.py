@@ -7,11 +7,9 @@ from selector.algorithms.base import Trial
 from selector.algorithms.data import Fold
 from selector.algorithms.feature_sets import NARROW
 from selector.algorithms.forest import fit_forest
-from selector.model.features.base import Matrix
 from selector.training.selection.cross_validation import SharedFolds
 
 _TREES = 30
-_GROVES = 2  # parts of the forest that grow side by side, since many rows make only one fold
 _MAX_ROWS = 5_000
 _MAX_CELLS = 300_000
 _MAX_CLASSES = 100
@@ -28,14 +26,9 @@ def _forest_scores(fold: Fold) -> np.ndarray:
     sample = fold.train.sample(min(_MAX_ROWS, _MAX_CELLS // features.width))
     matrix = sparse.csr_array(features.transform(sample.X)).toarray()
     settings = {"max_features": _FEATURE_SHARE, "min_samples_leaf": _MIN_LEAF_ROWS}
+    trees = fit_forest(matrix, sample.y, sample.X.sample_weight, _TREES, sample.seed, sample.workers, **settings)
     held_out = features.transform(fold.X_test)
-
-    def votes_of_grove(number: int) -> Matrix:
-        seed = (sample.seed + number) % 2**32
-        trees = fit_forest(matrix, sample.y, sample.X.sample_weight, _TREES // _GROVES, seed, **settings)
-        return sum(tree.predict_proba(held_out) for tree in trees)
-
-    probabilities = sum(sample.workers.local.map(votes_of_grove, range(_GROVES))) / _TREES
+    probabilities = sum(tree.predict_proba(held_out) for tree in trees) / _TREES
     return np.log(probabilities + _SMOOTHING / sample.n_classes)
 
 
@@ -47,7 +40,7 @@ def extended_gain(cv: SharedFolds, best: Trial) -> float | None:
     folds = cv.folds[: np.searchsorted(fold_ends, _JUDGED_ROWS) + 1]
     logits_by_fold = np.split(best.result.calibration.logits(best.result.class_scores), fold_ends[:-1])
     best_scores = [logits[:, fold.classes] for logits, fold in zip(logits_by_fold, folds, strict=False)]
-    forest_scores = cv.data.workers.local.map(_forest_scores, folds)
+    forest_scores = [_forest_scores(fold) for fold in folds]
     averaged = [(of_best + of_forest) / 2 for of_best, of_forest in zip(best_scores, forest_scores, strict=True)]
 
     loss_with_forest = min(cv.score(forest_scores).log_loss, cv.score(averaged).log_loss)
