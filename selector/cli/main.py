@@ -21,7 +21,7 @@ from selector.messages.language import VARIABLE
 from selector.messages.wording import word
 from selector.version import __version__
 
-_GC_THRESHOLD = 200_000  # the collector otherwise takes a sixth of the time that the imports do
+_GC_THRESHOLD = 500_000  # more objects than the imports make, since the collector would add a sixth to their time
 _CHINESE_ENCODINGS = ("gbk", "gb2312", "gb18030", "cp936")
 # Each is the function of that name, in the module of that name beside this one.
 _COMMANDS: dict[str, tuple[Message, Message]] = {
