@@ -22,6 +22,7 @@ REQUIREMENTS = {
     "autogluon": ["autogluon.tabular[catboost,lightgbm,xgboost]==1.6.3"],
     "fasttext": ["fasttext==0.9.3", "pandas", "scikit-learn"],
     "flaml": ["flaml[automl]==2.8.0"],
+    "mlflow": ["mlflow==3.18.0"],
     "skrub": ["skrub==0.11.0"],
     "vowpalwabbit": ["vowpalwabbit==9.11.9", "numpy", "pyarrow"],
 }

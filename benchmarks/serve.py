@@ -19,6 +19,7 @@ from typing import Any
 
 import pandas as pd
 import psutil
+from environments import InstallError, python_of
 from measure import CLASSIFY, compile_bytecode, run
 from sets import events, texts
 
@@ -41,17 +42,8 @@ function done(total, latency)
     e.connect + e.read + e.write + e.status + e.timeout))
 end
 """
-SAVE_FOR_MLFLOW = """
-import sys, mlflow.sklearn, pandas as pd
-from sklearn import compose, linear_model, pipeline, preprocessing
-rows = pd.read_csv(sys.argv[1])
-columns = compose.make_column_transformer(
-    (preprocessing.StandardScaler(), compose.make_column_selector(dtype_include="number")),
-    remainder=preprocessing.OneHotEncoder(handle_unknown="ignore", max_categories=50))
-model = pipeline.make_pipeline(columns, linear_model.LogisticRegression())
-model.fit(rows.drop(columns="label"), rows["label"])
-mlflow.sklearn.save_model(model, sys.argv[2], pip_requirements=[], serialization_format="cloudpickle")
-"""
+PEERS = Path(__file__).resolve().with_name("peers")
+PLAIN_SERVER = [sys.executable, PEERS / "plain_server.py", "linear.csv"]
 
 
 @contextmanager
@@ -101,9 +93,9 @@ def totals(wrk: subprocess.Popen[str]) -> dict[str, float]:
     return {"a_second": found["requests"] / found.pop("seconds"), **found}
 
 
-def load(url: str, bodies: list[Any], connections: int = CONNECTIONS) -> dict[str, float]:
-    totals(start_load(url, bodies, 2, connections))  # to warm up
-    return totals(start_load(url, bodies, SECONDS, connections))
+def load(url: str, bodies: list[Any]) -> dict[str, float]:
+    totals(start_load(url, bodies, 2))  # to warm up
+    return totals(start_load(url, bodies, SECONDS))
 
 
 def prepare(name: str, frame: pd.DataFrame, algorithm: str) -> list[dict[str, Any]]:
@@ -130,50 +122,43 @@ def endure(url: str, process: psutil.Process, rows: list[dict[str, Any]]) -> Non
     print(f"{SWAPS} swaps under load: {done['failed']} of {done['requests']:,} requests failed")
 
 
-def measure(arguments: argparse.Namespace) -> dict[str, dict[str, float]]:
+def measure(arguments: argparse.Namespace, mlflow_python: Path | None) -> dict[str, dict[str, float]]:
     table = pd.read_csv(arguments.table) if arguments.table else events(6_000)
     words = pd.read_csv(arguments.texts) if arguments.texts else texts(9_000, 15, 4)
     models = {"linear": (table, "linear-svc"), "text": (words, "linear-svc"), "knn": (table, "knn")}
     rows, results = {name: prepare(name, *how) for name, how in models.items()}, {}
-    if arguments.baseline:
-        with started(sys.executable, arguments.baseline, "linear.csv") as (url, _):
-            results["hand-written"] = load(f"{url}/predict", rows["linear"])
-            results["an empty route"] = load(f"{url}/echo", rows["linear"])
-            results["hand-written, 1 connection"] = load(f"{url}/predict", rows["linear"], 1)
     for name in models:
         with started(*CLASSIFY, "serve", f"{name}.joblib", "--port", CLASSIFY_TOKEN="") as (url, process):
             results[name] = load(f"{url}/predict", rows[name])
-            if name == "linear":
-                results["linear, 1 connection"] = load(f"{url}/predict", rows[name], 1)
             results[f"{name}, 1,000 rows a request"] = load(f"{url}/predict", [rows[name]])
     with started(*CLASSIFY, "serve", "linear.joblib", "--port", CLASSIFY_TOKEN="") as (url, process):
         load(f"{url}/predict", rows["linear"])
         endure(f"{url}/predict", process, rows["linear"])
-    if programs := arguments.mlflow:
-        settings = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "MLFLOW_DISABLE_TELEMETRY": "true"}
-        subprocess.run(
-            [programs / "python", "-c", SAVE_FOR_MLFLOW, "linear.csv", "saved"], env=os.environ | settings, check=True
-        )
-        command = [programs / "mlflow", "models", "serve", "-m", "saved", "--env-manager", "local", "--port"]
-        with started(*command, **settings) as (url, _):
-            results["mlflow"] = load(f"{url}/invocations", [{"dataframe_records": [row]} for row in rows["linear"]])
-            results["mlflow, 1,000 rows a request"] = load(
-                f"{url}/invocations", [{"dataframe_records": rows["linear"]}]
-            )
+    if mlflow_python:
+        results |= measure_mlflow(mlflow_python, rows["linear"])
     return results
+
+
+def measure_mlflow(python: Path, rows: list[dict[str, Any]]) -> dict[str, dict[str, float]]:
+    settings = {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}", "MLFLOW_DISABLE_TELEMETRY": "true"}
+    subprocess.run([python, PEERS / "plain_pipeline.py", "linear.csv", "saved"], env=os.environ | settings, check=True)
+    command = [python.with_name("mlflow"), "models", "serve", "-m", "saved", "--env-manager", "local", "--port"]
+    with started(*command, **settings) as (url, _):
+        return {
+            "mlflow": load(f"{url}/invocations", [{"dataframe_records": [row]} for row in rows]),
+            "mlflow, 1,000 rows a request": load(f"{url}/invocations", [{"dataframe_records": rows}]),
+        }
 
 
 def compare(arguments: argparse.Namespace) -> pd.DataFrame:
     """Requests a second for one row. The servers take turns in short rounds, so that a slow spell hits all alike."""
     table = pd.read_csv(arguments.table) if arguments.table else events(6_000)
     rows = prepare("linear", table, "linear-svc")
-    commands = {"classify": [*CLASSIFY, "serve", "linear.joblib", "--port"]}
+    commands = {"classify": [*CLASSIFY, "serve", "linear.joblib", "--port"], "plain": PLAIN_SERVER}
     if arguments.earlier:
         earlier = shlex.split(arguments.earlier)
         run(*earlier, "fit", "linear.csv", "-t", "label", "--algorithm", "linear-svc", "-o", "earlier.joblib")
         commands["earlier classify"] = [*earlier, "serve", "earlier.joblib", "--port"]
-    if arguments.baseline:
-        commands["hand-written"] = [sys.executable, arguments.baseline, "linear.csv"]
     results = []
     with ExitStack() as stack:
         urls = {}
@@ -181,8 +166,7 @@ def compare(arguments: argparse.Namespace) -> pd.DataFrame:
             url, _ = stack.enter_context(started(*command, CLASSIFY_TOKEN=""))
             urls[name] = f"{url}/predict"
             totals(start_load(urls[name], rows, 1))  # to warm up
-        if arguments.baseline:
-            urls["an empty route"] = urls["hand-written"].replace("/predict", "/echo")
+        urls["an empty route"] = urls["plain"].replace("/predict", "/empty")
         for turn in range(arguments.rounds):
             names = list(urls) if turn % 2 else list(reversed(urls))
             for connections, name in product((1, CONNECTIONS), names):
@@ -193,26 +177,28 @@ def compare(arguments: argparse.Namespace) -> pd.DataFrame:
     return summary.assign(p50_ms=by_server["p50_ms"].median(), failed=by_server["failed"].sum())
 
 
+def absolute(path: str) -> Path:
+    return Path(path).absolute()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, what in {
-        "--table": "a CSV file with a column `label`; generated by default",
-        "--texts": "the same, with text",
-        "--baseline": "a script that takes TRAIN.csv PORT, and serves POST /predict and an empty POST /echo",
-        "--mlflow": "the bin folder of an environment that has MLflow",
-    }.items():
-        parser.add_argument(name, type=lambda path: Path(path).absolute(), help=what)
-    parser.add_argument("--rounds", type=int, help="only compare the servers on single rows, in this many rounds")
+    parser.add_argument("--table", type=absolute, help="a CSV file with a column `label`; generated by default")
+    parser.add_argument("--texts", type=absolute, help="the same, with text")
+    parser.add_argument("--mlflow", action="store_true", help="also MLflow, installed in an environment of its own")
+    parser.add_argument("--rounds", type=int, help="instead, so many rounds of single rows beside a plain server")
     parser.add_argument("--earlier", help="with --rounds: the command of another release of classify, by its full path")
     arguments = parser.parse_args()
+    try:
+        mlflow_python = python_of("mlflow") if arguments.mlflow else None
+    except InstallError as error:
+        raise SystemExit(str(error)) from None
     compile_bytecode()
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         if arguments.rounds:
             print(compare(arguments).round(2).to_string())
             return
-        table = pd.DataFrame.from_dict(measure(arguments), orient="index")
-    if arguments.baseline:
-        table["times_hand_written"] = table["a_second"] / table["a_second"]["hand-written"]
+        table = pd.DataFrame.from_dict(measure(arguments, mlflow_python), orient="index")
     print(table.round(1).to_string())
 
 
