@@ -16,6 +16,7 @@ from sklearn.metrics import roc_auc_score
 SAMPLED = {"text-zh-news": 10, "text-zh-takeaway": 25}  # texts a class
 SAMPLED_TEST_ROWS = 1_500
 STRANGERS = "clinc150_out_of_scope.csv"
+MAX_NOVELTY = 0.95
 
 
 def each_set(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
@@ -28,6 +29,10 @@ def each_set(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
             yield name, few, test.sample(SAMPLED_TEST_ROWS, random_state=0)
 
 
+def each_full_set(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+    return ((name, train, test) for name, train, test in public_sets(folder) if name.startswith("text"))
+
+
 def measure(train: Path, test: Path, strangers: Path | None, *options: str) -> dict[str, float]:
     def predict(rows: Path) -> pd.DataFrame:
         return read(io.StringIO(run(*CLASSIFY, "predict", model, rows, "--novelty").output))
@@ -36,8 +41,12 @@ def measure(train: Path, test: Path, strangers: Path | None, *options: str) -> d
     fitted = run(*CLASSIFY, "fit", train, "-t", "label", "-o", model, *options)
     answers = predict(test)
     figures = {"accuracy": (answers["prediction"] == read(test)["label"]).mean(), "seconds": fitted.seconds}
+    of_ordinary = answers["novelty"].astype(float)
+    figures["ordinary texts unanswered"] = (of_ordinary > MAX_NOVELTY).mean()
     if strangers:
-        novelty = pd.concat([answers["novelty"], predict(strangers)["novelty"]], ignore_index=True).astype(float)
+        of_strangers = predict(strangers)["novelty"].astype(float)
+        figures["strangers caught"] = (of_strangers > MAX_NOVELTY).mean()
+        novelty = pd.concat([of_ordinary, of_strangers], ignore_index=True)
         figures["novelty AUC"] = roc_auc_score(novelty.index >= len(answers), novelty)
     return {name: round(float(value), 3) for name, value in figures.items()}
 
@@ -47,13 +56,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the public files of docs/benchmarks.md")
     parser.add_argument("--embeddings", help="as for fit")
     parser.add_argument("--only", default="", help="the sets with this in their name")
+    parser.add_argument("--full", action="store_true", help="instead, the text sets with all their training rows")
     arguments = parser.parse_args()
     os.environ["CLASSIFY_VECTOR_CACHE"] = "off"  # so that each time is that of a first fit
     options = ["--embeddings", arguments.embeddings] if arguments.embeddings else []
+    sets = each_full_set(arguments.folder) if arguments.full else each_set(arguments.folder)
     with tempfile.TemporaryDirectory() as scratch:
         train_path = Path(scratch) / "train.csv"
         test_path = Path(scratch) / "test.csv"
-        for name, train, test in each_set(arguments.folder):
+        for name, train, test in sets:
             if arguments.only not in name:
                 continue
             train.to_csv(train_path, index=False)
