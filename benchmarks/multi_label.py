@@ -50,6 +50,8 @@ def scores(true_cells: pd.Series, predicted_cells: pd.Series) -> str:
 
 def compare(folder: Path, scratch: Path, options: list[str], with_peers: bool = True) -> None:
     test = read(folder / "test.csv").query("labels != ''")
+    if options and "text" not in test:  # there is nothing to embed
+        return
     new = scratch / "new.csv"
     model = scratch / "model"
     test.drop(columns="labels").to_csv(new, index=False)
@@ -119,9 +121,9 @@ def main() -> None:
             made_up_texts(10_000, arguments.labels, seed=2).to_csv(folder / "test.csv", index=False)
             compare(folder, Path(scratch), options, with_peers=False)
             return
-        for folder in sorted(arguments.folder.iterdir()):
-            if arguments.only in folder.name:
-                compare(folder, Path(scratch), options, with_peers=not options)
+        for train in sorted(arguments.folder.rglob("train.csv")):
+            if arguments.only in train.parent.name:
+                compare(train.parent, Path(scratch), options, with_peers=not options)
 
 
 if __name__ == "__main__":
