@@ -68,7 +68,7 @@ def agreement(model: Model, test: Path) -> dict[str, Any]:
                 results.append(compare(ruled, export, dataset, Progress())[0])
             n_differing = sum(result.n_differing for result in results)
             largest_gap = max(result.largest_gap for result in results)
-            figures[target] = f"{n_differing} differ, {largest_gap:.0e} {results[0].first_difference}".strip()
+            figures[target] = f"{n_differing} differ, {largest_gap:.0e} {results[0].first_difference or ''}".strip()
     return figures
 
 
