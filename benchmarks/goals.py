@@ -33,13 +33,14 @@ def in_hindsight(kind: str, goal: float, scores: np.ndarray, is_right: np.ndarra
 def try_goals(split: Split, model_file: Path) -> Iterator[dict[str, Any]]:
     model, test = selector.load(model_file), read(split.test)
     truth, probabilities = test[split.target].to_numpy(), model.predict_proba(test)
+    classes = model.classes_.astype(str)  # as the test file is read, where the model's may be integers
     rare = [label for label in model.report_["classes"] if (truth == label).sum() >= MIN_TEST_ROWS][-1:]
     for kind, goals in GOALS.items():
         if kind == "coverage":
-            label, scores, is_right = None, probabilities.max(axis=1), model.classes_[probabilities.argmax(1)] == truth
+            label, scores, is_right = None, probabilities.max(axis=1), classes[probabilities.argmax(1)] == truth
         elif rare:
             label = rare[0]
-            scores, is_right = probabilities[:, list(model.classes_).index(label)], truth == label
+            scores, is_right = probabilities[:, list(classes).index(label)], truth == label
         else:
             continue
         for goal in goals:
