@@ -119,7 +119,9 @@ def measure_costs(kind: Kind, scale: float, scratch: Path) -> dict[str, Cost]:
 
 def break_even(cost: Cost, plain: Cost) -> str:
     rows = cost.rows_to_beat(plain)
-    return "never pays" if rows is None else f"pays from {rows / _MILLION:.1f} million rows"
+    if rows is None:
+        return "never pays"
+    return f"pays from {rows / _MILLION:.1f} million rows" if rows else "pays wherever the line holds"
 
 
 def show_costs(costs: dict[str, Cost]) -> None:
