@@ -30,7 +30,7 @@ def each_set(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
 
 
 def each_full_set(folder: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
-    return ((name, train, test) for name, train, test in public_sets(folder) if name.startswith("text"))
+    return public_sets(folder, lambda name: name.startswith("text"))
 
 
 def measure(train: Path, test: Path, strangers: Path | None, *options: str) -> dict[str, float]:
